@@ -1,0 +1,100 @@
+package transcript
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxTitle is the most lines of text that may stand above the first message.
+const maxTitle = 5
+
+var (
+	newlines  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	jsonStart = regexp.MustCompile(`^(\{|\[\s*(\{|\]?$))`)
+)
+
+// decode returns the file as UTF-8 with "\n" line ends.
+func decode(r io.Reader) (string, error) {
+	var data strings.Builder
+	limited := &io.LimitedReader{R: r, N: MaxSize + 1}
+	if _, err := io.Copy(&data, transform.NewReader(limited, unicode.BOMOverride(transform.Nop))); err != nil {
+		return "", err
+	}
+	switch {
+	case limited.N == 0:
+		return "", fmt.Errorf("the file is over the limit of %d MiB; split it", MaxSize>>20)
+	case strings.HasPrefix(data.String(), "PK\x03\x04"):
+		return "", errors.New("this is a zip archive; unpack it and give the chat inside")
+	case strings.TrimSpace(data.String()) == "":
+		return "", errors.New("the chat is empty")
+	}
+	text := newlines.Replace(data.String())
+	for number, line := range (section{text, 1}).lines() {
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return "", errorAt(number, "the text is not UTF-8 (if it is a chat, save it as UTF-8), so it is %w", ErrFormat)
+		}
+	}
+	return text, nil
+}
+
+// section is the file's text from the start of some line on.
+type section struct {
+	text  string
+	first int // the number of that line
+}
+
+func (s section) lines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := s.first
+		for line := range strings.SplitSeq(s.text, "\n") {
+			if !yield(number, line) {
+				return
+			}
+			number++
+		}
+	}
+}
+
+type parser func(*reader, section) error
+
+// detect finds the format and where the messages start. A title may look like
+// "Name: text", so that format is chosen only if no other starts soon after.
+func detect(text string) (parse parser, body section, title []string) {
+	var above []string
+	offset := 0
+	for number, raw := range (section{text, 1}).lines() {
+		rest, line := section{text[offset:], number}, trim(raw)
+		offset += len(raw) + 1
+		if line == "" {
+			continue
+		}
+		if _, _, ok := cutStamp(line); ok {
+			return (*reader).whatsApp, rest, above
+		}
+		// A line with a JSON key is a damaged record, and no title.
+		_, _, named := cutName(line)
+		if jsonStart.MatchString(line) || !named && strings.Contains(line, `":`) {
+			return (*reader).json, rest, above
+		}
+		if named && parse != nil {
+			break
+		} else if named {
+			parse, body, title = (*reader).plain, rest, above
+		}
+		if above = append(above, line); len(above) > maxTitle {
+			break
+		}
+	}
+	return parse, body, title
+}
+
+// trim removes space from both ends, and the byte-order marks that joining files leaves.
+func trim(line string) string { return strings.Trim(line, " \t\u00a0\ufeff") }
