@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/parley-dst/parley/adapters/transcript"
 	"github.com/parley-dst/parley/internal/eval/dataset"
 	"github.com/parley-dst/parley/internal/eval/score"
 	"github.com/parley-dst/parley/internal/plain"
@@ -71,6 +72,9 @@ func WriteErrors(w io.Writer, results []Result) error {
 	}
 	sayLines := func(number int, lines []dataset.Line) {
 		for _, line := range lines {
+			if line.Kind != transcript.Post {
+				line.Text = fmt.Sprintf("(%s of %s) %s", line.Kind, line.ID, line.Text)
+			}
 			say("T%d %s: %s", number, line.Speaker, line.Text)
 		}
 	}

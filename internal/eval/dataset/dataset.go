@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/parley-dst/parley/adapters/transcript"
 	"github.com/parley-dst/parley/state"
 )
 
@@ -85,8 +86,7 @@ type Turn struct {
 // Line is a message, or an edit or deletion of an earlier one.
 type Line struct {
 	state.Message
-	// Event is empty, "edit" or "delete".
-	Event string `json:"event"`
+	Kind transcript.Kind
 }
 
 // Gold holds the labels of a turn.
@@ -130,7 +130,7 @@ func (s *script) line(speaker, text string) Line {
 	if speaker == Bot {
 		role = state.Agent
 	}
-	return Line{Message: state.Message{
+	return Line{Kind: transcript.Post, Message: state.Message{
 		Room: s.room, ID: "m" + strconv.Itoa(s.count), Speaker: speaker, Role: role,
 		Time: start.Add(time.Duration(s.count) * time.Second), Text: text,
 	}}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,6 +45,7 @@ var readers = map[string]func(path string, options Options) (*Set, error){
 	"dialseg":   readDialSeg,
 	"tiage":     readTIAGE,
 	"sgd":       readSGD,
+	"cases":     readCases,
 }
 
 // Kinds lists the layouts that Read knows.
@@ -83,6 +85,24 @@ func (o Options) schema(builtIn string) (*state.Schema, error) {
 		return nil, err
 	}
 	return state.ParseSchema(source)
+}
+
+// filesOf returns a folder's files whose names start and end as given, or path
+// itself if it is a file.
+func filesOf(path, prefix, suffix string) (dir string, files []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return filepath.Dir(path), []string{path}, err
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), suffix) {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
+	}
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s holds no %s*%s", path, prefix, suffix)
+	}
+	return path, files, err
 }
 
 func readText(path string) ([]byte, error) {

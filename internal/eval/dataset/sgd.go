@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/parley-dst/parley/state"
 )
@@ -93,24 +91,6 @@ func readSGD(path string, options Options) (*Set, error) {
 		set.Schema, err = state.LoadSchema(options.Schema)
 	}
 	return set, err
-}
-
-// filesOf returns a folder's files whose names start and end as given, or path
-// itself if it is a file.
-func filesOf(path, prefix, suffix string) (dir string, files []string, err error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return filepath.Dir(path), []string{path}, err
-	}
-	entries, err := os.ReadDir(path)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), suffix) {
-			files = append(files, filepath.Join(path, entry.Name()))
-		}
-	}
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s holds no %s*%s", path, prefix, suffix)
-	}
-	return path, files, err
 }
 
 // sgdSchema makes each service a domain. It leaves out the slots that only

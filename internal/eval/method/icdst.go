@@ -23,7 +23,7 @@ func icdst(config Config) Method {
 		return sqlChanges(config)
 	}
 	return wholePrompt{
-		system: sqlLabelInstructions(config.Set.Schema, asked),
+		system: sqlLabelInstructions(config.Set, asked),
 		render: plainTurns(config.Set.Party),
 		split:  func(reply string) map[int]string { return byTurn(numberedQuery, reply) },
 		parse: func(query string) Prediction {
@@ -36,7 +36,7 @@ func icdst(config Config) Method {
 	}.method(config, asked)
 }
 
-func sqlLabelInstructions(schema *state.Schema, asked dataset.Aspect) string {
+func sqlLabelInstructions(set *dataset.Set, asked dataset.Aspect) string {
 	var columns []item
 	var notes, where []string
 	add := func(name string, items []item) {
@@ -50,8 +50,8 @@ func sqlLabelInstructions(schema *state.Schema, asked dataset.Aspect) string {
 	add(relationField, relations)
 	steps := "- Give one query for each turn, on a line that starts with the turn's number.\n"
 	if asked.Has(dataset.Labels) {
-		add("intent", intentItems(schema))
-		add("domain", domainItems(schema))
+		add("intent", intentItems(set.Schema))
+		add("domain", domainItems(set))
 		steps += holdLabels
 	}
 	return createTable("states", columns) + "/* What the values mean:\n" + strings.Join(notes, "") + "*/\n" +

@@ -44,10 +44,13 @@ func slotItem(name string, slot state.Slot) item {
 	return it
 }
 
-func domainItems(schema *state.Schema) []item {
+func domainItems(set *dataset.Set) []item {
 	var items []item
-	for _, domain := range schema.Domains() {
+	for _, domain := range set.Schema.Domains() {
 		items = append(items, item{name: domain.Name, description: domain.Description})
+	}
+	if set.Labelled.Has(dataset.Stances) { // only real chats stray from their schema
+		items = append(items, item{name: state.Other, description: "none of the above"})
 	}
 	return items
 }

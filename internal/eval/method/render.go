@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-dst/parley/adapters/transcript"
 	"github.com/parley-dst/parley/internal/eval/dataset"
 	"github.com/parley-dst/parley/internal/plain"
 	"github.com/parley-dst/parley/state"
@@ -26,8 +27,8 @@ func speaker(line dataset.Line, party dataset.Party) string {
 // words returns a line's text, on one line.
 func words(line dataset.Line) string {
 	text := plain.Line(line.Text, state.MaxText)
-	if line.Event != "" {
-		return fmt.Sprintf("(%s of an earlier message) %s", line.Event, text)
+	if line.Kind != transcript.Post {
+		return fmt.Sprintf("(%s of an earlier message) %s", line.Kind, text)
 	}
 	return text
 }

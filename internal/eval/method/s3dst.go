@@ -74,7 +74,7 @@ func (s s3dst) labelInstructions(set *dataset.Set, asked dataset.Aspect) string 
 	}
 	if asked.Has(dataset.Labels) {
 		choose("intent", "valid_intents", intentItems(set.Schema))
-		choose("domain", "valid_domains", domainItems(set.Schema))
+		choose("domain", "valid_domains", domainItems(set))
 	}
 	if asked == dataset.Labels|dataset.Topics {
 		steps += holdLabels
