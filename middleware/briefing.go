@@ -1,0 +1,118 @@
+package middleware
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/parley-dst/parley/internal/plain"
+	"github.com/parley-dst/parley/prompt"
+	"github.com/parley-dst/parley/state"
+)
+
+// How much history an inner chain sees: messages, and characters of each.
+const (
+	historyLength = 24
+	historyLine   = 2000
+)
+
+// briefing is what the model that replies is told about the room.
+type briefing struct {
+	state   string
+	history []llms.ChatMessage
+}
+
+func brief(ctx context.Context, turn Turn) (*briefing, error) {
+	if !turn.Tracker().config.Concurrent || slices.Contains(turn.Chain.GetInputKeys(), StateKey) {
+		if err := turn.wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+	snap, err := turn.room.ledger.Snapshot(ctx, turn.seq)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := turn.room.ledger.Before(ctx, turn.id, turn.seq, historyLength)
+	if err != nil {
+		return nil, err
+	}
+	lines := append([]string{prompt.Brief(snap)}, turn.Notes...)
+	b := &briefing{state: strings.Join(append(lines, "The message to answer is from "+displayName(turn.Message)+"."), "\n")}
+	for _, message := range messages {
+		// One line a message, so that none can pass for another's.
+		if text := plain.Line(message.Text, historyLine); message.Role == state.Agent {
+			b.history = append(b.history, llms.AIChatMessage{Content: text})
+		} else {
+			b.history = append(b.history, llms.HumanChatMessage{Content: displayName(message) + ": " + text})
+		}
+	}
+	return b, nil
+}
+
+func displayName(message state.Message) string {
+	return plain.Name(cmp.Or(message.Name, message.Speaker))
+}
+
+// transcript returns the history as langchaingo's buffers print it.
+func (b *briefing) transcript() string {
+	text, _ := llms.GetBufferString(b.history, "Human", "AI") // fails only for other kinds of message
+	return text
+}
+
+// Model returns a model that, when called within a turn, adds the room's history
+// and state to a prompt that lacks them. Build an agent on it, since most agents'
+// prompts print neither. Outside a turn it changes nothing.
+func Model(model llms.Model) llms.Model { return briefedModel{model} }
+
+type briefedModel struct{ model llms.Model }
+
+// Unwrap returns the model inside, so that its provider can be told.
+func (m briefedModel) Unwrap() llms.Model { return m.model }
+
+func (m briefedModel) Call(ctx context.Context, text string, options ...llms.CallOption) (string, error) {
+	return llms.GenerateFromSinglePrompt(ctx, m, text, options...)
+}
+
+func (m briefedModel) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	if b := scopeOf(ctx).briefing; b != nil {
+		messages = b.addTo(messages)
+	}
+	return m.model.GenerateContent(ctx, messages, options...)
+}
+
+// addTo puts what is missing ahead of the first human message's text. Users'
+// words stay out of the system part, and every provider takes this form.
+func (b *briefing) addTo(messages []llms.MessageContent) []llms.MessageContent {
+	var missing string
+	if history := b.transcript(); history != "" && !mentions(messages, history) {
+		missing = "Earlier in this chat:\n" + history + "\n\n"
+	}
+	if !mentions(messages, b.state) {
+		missing += b.state + "\n\n"
+	}
+	i := slices.IndexFunc(messages, func(m llms.MessageContent) bool { return m.Role == llms.ChatMessageTypeHuman })
+	if missing == "" || i < 0 {
+		return messages
+	}
+	messages = slices.Clone(messages)
+	parts := slices.Clone(messages[i].Parts)
+	if j := slices.IndexFunc(parts, func(p llms.ContentPart) bool { _, ok := p.(llms.TextContent); return ok }); j >= 0 {
+		parts[j] = llms.TextPart(missing + parts[j].(llms.TextContent).Text)
+	} else {
+		parts = slices.Insert(parts, 0, llms.ContentPart(llms.TextPart(missing)))
+	}
+	messages[i].Parts = parts
+	return messages
+}
+
+func mentions(messages []llms.MessageContent, text string) bool {
+	return slices.ContainsFunc(messages, func(message llms.MessageContent) bool {
+		return slices.ContainsFunc(message.Parts, func(part llms.ContentPart) bool {
+			content, ok := part.(llms.TextContent)
+			return ok && strings.Contains(content.Text, text)
+		})
+	})
+}

@@ -1,0 +1,81 @@
+package prompt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parley-dst/parley/internal/plain"
+	"github.com/parley-dst/parley/state"
+)
+
+// A slot is shown in bounded space however many have spoken.
+const (
+	maxPositions = 10
+	maxHolders   = 5
+)
+
+// recentGoals returns the live goals that were discussed last, oldest first.
+func recentGoals(snap state.Snapshot, limit int) []state.Goal {
+	goals := slices.DeleteFunc(slices.Clone(snap.Goals), func(g state.Goal) bool { return g.Status == state.Dropped })
+	slices.SortFunc(goals, func(a, b state.Goal) int { return cmp.Compare(a.Recency, b.Recency) })
+	return goals[max(0, len(goals)-limit):]
+}
+
+// position is one thing said about a slot, with all who say it.
+type position struct {
+	text    string
+	holders []string
+}
+
+// positions says who holds what on a slot: "thai (Ana, Ben), not greek (Cy)".
+// The speakers in first are never among those left out. With no name function it
+// leaves out the names.
+func positions(decision state.Decision, first []string, name func(speaker string) string) string {
+	var all []position
+	index := map[string]int{}
+	for _, wanted := range []bool{true, false} {
+		for _, said := range decision.Evidence {
+			if slices.Contains(first, said.Speaker) != wanted {
+				continue
+			}
+			text := statement(said)
+			if _, seen := index[text]; !seen {
+				index[text], all = len(all), append(all, position{text: text})
+			}
+			all[index[text]].holders = append(all[index[text]].holders, said.Speaker)
+		}
+	}
+	var words []string
+	if decision.Settled {
+		words = append(words, plain.Name(decision.Value.String())+" (settled)")
+	}
+	for _, p := range all[:min(len(all), maxPositions)] {
+		if name != nil {
+			p.text += " (" + holders(p.holders, name) + ")"
+		}
+		words = append(words, p.text)
+	}
+	return strings.Join(words, ", ") + more(len(all)-maxPositions)
+}
+
+func statement(said state.Statement) string {
+	prefix := map[state.Op]string{state.Veto: "not ", state.Any: "any", state.AtLeast: "min ", state.AtMost: "max "}[said.Op]
+	return prefix + plain.Name(said.Value.String())
+}
+
+func holders(speakers []string, name func(string) string) string {
+	var names []string
+	for _, speaker := range speakers[:min(len(speakers), maxHolders)] {
+		names = append(names, name(speaker))
+	}
+	return strings.Join(names, ", ") + more(len(speakers)-maxHolders)
+}
+
+func more(count int) string {
+	if count <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" and %d more", count)
+}

@@ -1,0 +1,201 @@
+package prompt
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parley-dst/parley/internal/plain"
+	"github.com/parley-dst/parley/state"
+)
+
+// What a request shows beside the unread messages. Sizes are in characters.
+const (
+	maxGoals     = 6
+	minWindow    = 3 // earlier messages in full, whatever their size
+	maxWindow    = 8
+	windowSize   = 450 // for the messages beyond minWindow
+	maxRecalled  = 3   // summaries of the messages before the window
+	maxContext   = 600 // of one earlier message
+	maxRepliedTo = 300
+	maxName      = 40
+)
+
+var (
+	escapeText      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
+	escapeAttribute = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;").Replace
+)
+
+// Request returns the part of the prompt that changes: the goals, the messages
+// just before, and the unread messages as <T1>, <T2> and so on. What users wrote
+// is escaped, so it cannot pass for another message or speaker.
+func Request(batch state.Batch) string {
+	r := request{Batch: batch, labels: map[string]string{}, taken: map[string]bool{}}
+	for _, goal := range recentGoals(batch.State, maxGoals) {
+		r.goal(goal)
+	}
+	r.earlier()
+	if segment := batch.State.Segment(); segment.Domain != "" {
+		fmt.Fprintf(&r, "<topic%s>%s%s</topic>\n", r.goalAttribute(r.lastGoal()), segment.Domain, when(segment.Intent != "", "."+segment.Intent))
+	}
+	number := 0
+	for _, entry := range batch.Entries {
+		if entry.Unread() {
+			number++
+			r.clock(entry.Message.Time)
+			fmt.Fprintf(&r, "<T%d by=\"%s\"%s>%s</T%[1]d>\n", number, r.author(*entry.Message), r.repliedTo(*entry.Message),
+				escapeText(plain.Line(entry.Message.Text, state.MaxText)))
+		} else if entry.Message != nil {
+			r.context(*entry.Message)
+		}
+	}
+	return r.String()
+}
+
+type request struct {
+	strings.Builder
+	state.Batch
+	labels map[string]string // speaker -> what the request calls them
+	taken  map[string]bool
+	shown  time.Time // the time last shown
+}
+
+// label returns a name that is this speaker's alone within the request.
+func (r *request) label(speaker, name string) string {
+	if r.labels[speaker] == "" {
+		base := strings.Map(func(c rune) rune {
+			if strings.ContainsRune(`<>&"=:;,|`, c) {
+				return -1
+			}
+			return c
+		}, plain.Line(cmp.Or(name, speaker), maxName))
+		label := base
+		for n := 2; r.taken[label] || label == "" || strings.EqualFold(label, "bot"); n++ {
+			label = fmt.Sprintf("%s#%d", base, n)
+		}
+		r.labels[speaker], r.taken[label] = label, true
+	}
+	return r.labels[speaker]
+}
+
+func (r *request) author(message state.Message) string {
+	if message.Role == state.Agent {
+		return "bot"
+	}
+	return r.label(message.Speaker, message.Name)
+}
+
+// goal shows who holds which stance. It names the senders of the batch first,
+// since their changes depend on their own stances.
+func (r *request) goal(goal state.Goal) {
+	name := func(speaker string) string { return r.label(speaker, goal.Names[speaker]) }
+	var senders []string
+	for _, message := range r.Unread() {
+		senders = append(senders, message.Speaker)
+	}
+	var lines []string
+	if sole := goal.Participants; len(sole) == 1 && len(goal.Slots) > 0 {
+		var stances []string
+		for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
+			stances = append(stances, slot+"="+positions(goal.Slots[slot], senders, nil))
+		}
+		lines = []string{name(sole[0]) + ": " + strings.Join(stances, "; ")}
+	} else {
+		for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
+			lines = append(lines, slot+"="+positions(goal.Slots[slot], senders, name))
+		}
+	}
+	for _, doubt := range goal.Unclear {
+		if slices.Contains(senders, doubt.Speaker) {
+			lines = append(lines, name(doubt.Speaker)+" was misread on "+cmp.Or(doubt.Slot, "the plan")+": if they accept the plan as it is, write confirm, like drop")
+		}
+	}
+	about := ""
+	if r.hasSibling(goal) {
+		about = ` about="` + escapeAttribute(goal.About) + `"`
+	}
+	fmt.Fprintf(r, "<%s %s%s%s>%s</%[1]s>\n", goal.ID, `domain="`+goal.Domain+`"`, about,
+		when(goal.Status == state.Done, ` status="done"`), escapeText(strings.Join(lines, "; ")))
+}
+
+// hasSibling reports a goal that its domain alone does not identify.
+func (r *request) hasSibling(goal state.Goal) bool {
+	return slices.ContainsFunc(r.State.Goals, func(g state.Goal) bool {
+		return g.Domain == goal.Domain && g.ID != goal.ID && g.Status != state.Dropped
+	})
+}
+
+func (r *request) goalAttribute(id string) string {
+	goal, ok := r.State.Goal(id)
+	return when(ok && r.hasSibling(goal), ` goal="`+id+`"`)
+}
+
+func (r *request) lastGoal() string {
+	goal, _ := r.State.Current(r.State.Segment().Domain)
+	return goal.ID
+}
+
+// earlier shows the last messages in full, and summaries of a few before them.
+// The bot's last message is always there, since its offer may still be taken.
+func (r *request) earlier() {
+	start, size := len(r.Earlier), 0
+	for ; start > 0 && len(r.Earlier)-start < maxWindow; start-- {
+		if size += len(r.Earlier[start-1].Message.Text); size > windowSize && len(r.Earlier)-start >= minWindow {
+			break
+		}
+	}
+	lastReply := -1
+	for i, entry := range r.Earlier {
+		if entry.Message.Role == state.Agent {
+			lastReply = i
+		}
+	}
+	segment := slices.IndexFunc(r.Earlier, func(e state.Entry) bool { return e.Message.ID == r.State.Segment().First })
+	for i, entry := range r.Earlier {
+		if i >= start || i == lastReply {
+			r.context(*entry.Message)
+		} else if i >= max(start-maxRecalled, segment) && entry.Reading != nil && entry.Reading.Summary != "" {
+			fmt.Fprintf(r, "<sum by=\"%s\">%s</sum>\n", r.author(*entry.Message), escapeText(entry.Reading.Summary))
+		}
+	}
+}
+
+func (r *request) context(message state.Message) {
+	text := escapeText(plain.Line(message.Text, maxContext))
+	if message.Role == state.Agent {
+		fmt.Fprintf(r, "<bot>%s</bot>\n", text)
+	} else if text != "" {
+		fmt.Fprintf(r, "<m by=\"%s\">%s</m>\n", r.author(message), text)
+	}
+}
+
+func (r *request) repliedTo(message state.Message) string {
+	if message.ReplyTo == "" {
+		return ""
+	}
+	for _, entry := range slices.Concat(r.Entries, r.Earlier, r.Quoted) {
+		if target := entry.Message; target != nil && target.ID == message.ReplyTo {
+			goal := ""
+			if entry.Reading != nil {
+				goal = r.goalAttribute(entry.Reading.Goal)
+			}
+			return ` re="` + r.author(*target) + ": " + escapeAttribute(plain.Line(target.Text, maxRepliedTo)) + `"` + goal
+		}
+	}
+	return ""
+}
+
+// clock shows the senders' local time, where the schema has a use for it and it has moved on.
+func (r *request) clock(sent time.Time) {
+	if sent.YearDay() == r.shown.YearDay() && sent.Sub(r.shown) < time.Hour {
+		return
+	}
+	if r.shown = sent; hasType(r.Schema, state.Date) {
+		fmt.Fprintf(r, "<now>%s</now>\n", sent.Format("Mon 2006-01-02 15:04"))
+	} else if hasType(r.Schema, state.Time) {
+		fmt.Fprintf(r, "<now>%s</now>\n", sent.Format("15:04"))
+	}
+}
