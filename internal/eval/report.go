@@ -34,7 +34,7 @@ func (r Report) WriteJSON(w io.Writer) error {
 	maps.Copy(object, map[string]any{
 		"dataset": r.Dataset, "method": r.Method, "model": r.Model, "look_ahead": r.LookAhead, "seed": r.Seed,
 		"notes": append([]string{}, r.Notes...), "dialogues": r.Dialogues, "turns": len(r.Turns),
-		"failed_turns": r.failedTurns(), "errors": commonErrors(r.Turns),
+		"failed_turns": r.FailedTurns(), "errors": commonErrors(r.Turns),
 		"calls": r.Usage.Calls, "failed_calls": r.Usage.Failed,
 		"input_tokens": r.Usage.Input, "system_tokens": r.Usage.System, "output_tokens": r.Usage.Output,
 		"input_tokens_per_turn": r.perTurn(r.Usage.Input), "output_tokens_per_turn": r.perTurn(r.Usage.Output),
@@ -75,7 +75,7 @@ func (r Report) WriteText(w io.Writer) error {
 		fmt.Fprintf(out, "\n%d calls. Tokens a turn: %.0f in (%.0f of them constant), %.0f out.\n",
 			r.Usage.Calls, r.perTurn(r.Usage.Input), r.perTurn(r.Usage.System), r.perTurn(r.Usage.Output))
 	}
-	if failed := r.failedTurns(); failed+r.Usage.Failed > 0 {
+	if failed := r.FailedTurns(); failed+r.Usage.Failed > 0 {
 		fmt.Fprintf(out, "%d calls failed. %d turns have no prediction and count as wrong.\n", r.Usage.Failed, failed)
 	}
 	if common := commonErrors(r.Turns); len(common) > 0 {
@@ -103,7 +103,8 @@ func (m Measures) write(out io.Writer, heading, number string) {
 
 func (r Report) perTurn(tokens int) float64 { return float64(tokens) / float64(len(r.Turns)) }
 
-func (r Report) failedTurns() (count int) {
+// FailedTurns counts the turns that have no prediction.
+func (r Report) FailedTurns() (count int) {
 	for _, turn := range r.Turns {
 		if turn.Failure != "" {
 			count++

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/parley-dst/parley/internal/cli/output"
 	"github.com/parley-dst/parley/internal/eval/ask"
 	"github.com/parley-dst/parley/internal/eval/augment"
 	"github.com/parley-dst/parley/internal/eval/dataset"
@@ -44,7 +45,7 @@ If a model call fails nothing is written, and the same command resumes from the 
 }
 
 func (a *augmentCommand) run(cmd *cobra.Command, path string) error {
-	if err := checkOutput(a.out, path); err != nil {
+	if err := output.Check(a.out, path); err != nil {
 		return err
 	}
 	set, err := a.sample("multiwoz", path, dataset.Options{})
@@ -78,13 +79,14 @@ func (a *augmentCommand) generate(cmd *cobra.Command, dialogues []dataset.Dialog
 		return nil, err
 	}
 	generator := augment.Generator{Model: model, Seed: a.seed}
-	step := progress(cmd.ErrOrStderr(), len(dialogues))
+	progress := output.StartProgress(cmd.ErrOrStderr(), "dialogues", len(dialogues))
+	defer progress.Stop()
 	remarks := make([][]dataset.Remark, len(dialogues))
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.SetLimit(a.model.Parallel)
 	for i, dialogue := range dialogues {
 		group.Go(func() (err error) {
-			defer step()
+			defer progress.Add(1)
 			remarks[i], err = generator.Dialogue(ctx, dialogue)
 			return err
 		})

@@ -2,17 +2,12 @@
 package evalcmd
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/pflag"
 	"github.com/tmc/langchaingo/llms"
-	"golang.org/x/term"
 
 	"github.com/parley-dst/parley/internal/eval/ask"
 	"github.com/parley-dst/parley/internal/eval/dataset"
@@ -75,48 +70,4 @@ func (c *common) open() (llms.Model, error) {
 		return nil, err
 	}
 	return c.meter.Wrap(model), nil
-}
-
-// progress draws a bar of dialogues if w is a terminal, and returns what moves it on.
-func progress(w io.Writer, total int) (step func()) {
-	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return func() {}
-	}
-	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription("dialogues"),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
-	return func() { _ = bar.Add(1) } // a bar that cannot be drawn is no reason to stop
-}
-
-// checkOutput fails before a long run if its result could not be saved, or would overwrite an input.
-func checkOutput(path string, inputs ...string) error {
-	if path == "" {
-		return nil
-	}
-	existing, err := os.Stat(path)
-	if err != nil {
-		_, err = os.Stat(filepath.Dir(path))
-		return err
-	}
-	if existing.IsDir() {
-		return fmt.Errorf("%s is a folder", path)
-	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-			return fmt.Errorf("%s is an input, and would be overwritten", path)
-		}
-	}
-	return nil
-}
-
-// writeFile does nothing if path is empty.
-func writeFile(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(file), file.Close())
 }

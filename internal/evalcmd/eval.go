@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parley-dst/parley/internal/cli/output"
 	"github.com/parley-dst/parley/internal/eval"
 	"github.com/parley-dst/parley/internal/eval/dataset"
 	"github.com/parley-dst/parley/internal/eval/method"
@@ -83,7 +84,9 @@ func (e *evalCommand) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	results, err := eval.Run(cmd.Context(), set, tracker, e.model.Parallel, progress(cmd.ErrOrStderr(), len(set.Dialogues)))
+	progress := output.StartProgress(cmd.ErrOrStderr(), "dialogues", len(set.Dialogues))
+	results, err := eval.Run(cmd.Context(), set, tracker, e.model.Parallel, func() { progress.Add(1) })
+	progress.Stop()
 	if err != nil {
 		return err
 	}
@@ -101,11 +104,11 @@ func (e *evalCommand) checkFlags(cmd *cobra.Command, path string) error {
 		}
 	}
 	inputs := []string{path, e.options.Schema, e.options.Variants, e.options.MultiWOZ}
-	return errors.Join(checkOutput(e.errors, inputs...), checkOutput(e.scores, inputs...))
+	return errors.Join(output.Check(e.errors, inputs...), output.Check(e.scores, inputs...))
 }
 
 func (e *evalCommand) tracker(set *dataset.Set) (_ method.Method, err error) {
-	config := method.Config{Set: set, Live: e.live}
+	config := method.Config{Set: set, Live: e.live, Timeout: e.model.Timeout}
 	if e.model.Model != "" {
 		if config.Model, err = e.open(); err != nil {
 			return method.Method{}, err
@@ -139,14 +142,15 @@ func (e *evalCommand) write(out io.Writer, report eval.Report, results []eval.Re
 			problems = append(problems, fmt.Errorf("--against %s: %w", e.against, err))
 		}
 	}
-	if report.Usage.Failed > 0 {
+	if report.Usage.Failed > 0 && report.FailedTurns() > 0 { // a call that succeeded when tried again did no harm
 		problems = append(problems, fmt.Errorf("%d of %d model calls failed; turns left without a prediction count as wrong", report.Usage.Failed, report.Usage.Calls))
 	}
 	show := report.WriteText
 	if e.json {
 		show = report.WriteJSON
 	}
-	return errors.Join(append(problems, show(out),
-		writeFile(e.errors, func(w io.Writer) error { return eval.WriteErrors(w, results) }),
-		writeFile(e.scores, func(w io.Writer) error { return eval.WriteScores(w, report.Turns) }))...)
+	return errors.Join(append(problems,
+		output.WriteFile(e.errors, func(w io.Writer) error { return eval.WriteErrors(w, results) }),
+		output.WriteFile(e.scores, func(w io.Writer) error { return eval.WriteScores(w, report.Turns) }),
+		show(out))...) // last, since a closed pipe ends the process
 }

@@ -38,3 +38,6 @@ func (b *bounded) GenerateContent(ctx context.Context, messages []llms.MessageCo
 func (b *bounded) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
 	return llms.GenerateFromSinglePrompt(ctx, b, prompt, options...)
 }
+
+// Unwrap lets llmextract see which provider it is talking to.
+func (b *bounded) Unwrap() llms.Model { return b.model }

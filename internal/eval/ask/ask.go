@@ -14,18 +14,27 @@ import (
 // dialogue restated turn by turn.
 const maxReply = 4096
 
-// Func is a model written as a function.
+// Func does a model's work.
 type Func func(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error)
 
-// GenerateContent calls f.
-func (f Func) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	return f(ctx, messages, options...)
+// Decorate returns a model that runs generate, which in turn may call inner.
+func Decorate(inner llms.Model, generate Func) llms.Model { return decorator{inner, generate} }
+
+type decorator struct {
+	inner    llms.Model
+	generate Func
 }
 
-// Call calls f with one human message.
-func (f Func) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
-	return llms.GenerateFromSinglePrompt(ctx, f, prompt, options...)
+func (d decorator) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return d.generate(ctx, messages, options...)
 }
+
+func (d decorator) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
+	return llms.GenerateFromSinglePrompt(ctx, d, prompt, options...)
+}
+
+// Unwrap lets llmextract see which provider it is talking to.
+func (d decorator) Unwrap() llms.Model { return d.inner }
 
 // Chat sends constant instructions and then a conversation, in which the human
 // and the model take turns, and returns the reply.

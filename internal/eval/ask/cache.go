@@ -29,7 +29,7 @@ func Cached(model llms.Model, dir, name string) (llms.Model, error) {
 	}
 	// Equal requests in flight share a reply, or a rerun could differ from the run.
 	var flights singleflight.Group
-	return Func(func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		path := filepath.Join(dir, fingerprint(name, messages)+".json")
 		shared, err, _ := flights.Do(path, func() (any, error) {
 			if reply, ok := load(path); ok {

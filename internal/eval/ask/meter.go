@@ -47,7 +47,7 @@ func (m *Meter) Usage() Usage {
 // Wrap returns the model with its calls counted. Put it outside a cache, so
 // that a resumed run reports the same cost as a fresh one.
 func (m *Meter) Wrap(model llms.Model) llms.Model {
-	return Func(func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		response, err := generate(ctx, model, messages, options)
 		cost := Usage{Calls: 1, Failed: 1}
 		if err == nil {

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tmc/langchaingo/llms"
 
@@ -52,14 +53,20 @@ type Config struct {
 	// Live makes a method that reads whole dialogues read again on each turn,
 	// and see nothing later.
 	Live bool
+	// Timeout is the deadline of each of Parley's extractions. Zero means the Tracker's default.
+	Timeout time.Duration
 }
 
 type entry struct {
 	build     func(Config) Method
 	modelFree bool
+	ablation  *ablation
 }
 
 var methods = map[string]entry{
+	"parley":             {build: parley, modelFree: true},
+	"parley-no-summary":  {build: parley, ablation: &noSummary},
+	"parley-no-act":      {build: parley, ablation: &noAct},
 	"s3dst":              {build: s3dst{recall: true, structured: true, segments: true}.method},
 	"s3dst-no-par":       {build: s3dst{structured: true, segments: true}.method},
 	"s3dst-unstructured": {build: s3dst{recall: true, segments: true}.method},
@@ -78,6 +85,12 @@ func New(name string, config Config) (Method, error) {
 	known, ok := methods[name]
 	if !ok {
 		return Method{}, fmt.Errorf("unknown method %q; use one of %s", name, strings.Join(Names(), ", "))
+	}
+	if known.ablation != nil && config.Model != nil {
+		if err := known.ablation.fits(config.Set.Schema); err != nil {
+			return Method{}, fmt.Errorf("method %s: %w", name, err)
+		}
+		config.Model = known.ablation.wrap(config.Model)
 	}
 	method := known.build(config)
 	method.Name = name

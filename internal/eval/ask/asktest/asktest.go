@@ -11,7 +11,7 @@ import (
 
 // Model returns a model that answers from its system text and the messages after it.
 func Model(answer func(system string, conversation []string) (string, error)) llms.Model {
-	return ask.Func(func(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
+	return ask.Decorate(nil, func(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
 		var texts []string
 		for _, message := range messages {
 			texts = append(texts, ask.MessageText(message))
