@@ -37,6 +37,7 @@ type room struct {
 type round struct {
 	done chan struct{}
 	err  error
+	next *round // nil if the reader stopped
 }
 
 func (t *Tracker) newRoom(name string) *room {
@@ -88,6 +89,7 @@ func (r *room) runReader(ctx context.Context, wanted int64) {
 		more = err == nil && (behind || r.wanted > wanted) && !r.tracker.rooms.isClosed()
 		if wanted = r.wanted; more {
 			r.current = &round{done: make(chan struct{})}
+			finished.next = r.current
 		}
 		r.mu.Unlock()
 		close(finished.done)
@@ -96,11 +98,13 @@ func (r *room) runReader(ctx context.Context, wanted int64) {
 
 // catchUp waits until the log is read up to a position, reading fails, or wait ends.
 func (r *room) catchUp(ctx, wait context.Context, upTo int64) error {
-	for {
+	for round := (*round)(nil); ; round = round.next {
 		if unread, err := r.ledger.Backlog(ctx, upTo); err != nil || unread == 0 {
 			return err
 		}
-		round := r.read(ctx, upTo)
+		if round == nil {
+			round = r.read(ctx, upTo)
+		}
 		select {
 		case <-round.done:
 			if round.err != nil {

@@ -36,7 +36,7 @@ func Brief(snap state.Snapshot) string {
 
 func briefGoal(b *strings.Builder, goal state.Goal) {
 	name := func(speaker string) string { return plain.Name(goal.Name(speaker)) }
-	fmt.Fprintf(b, "Plan %s (%s)%s: %s%s\n", goal.ID, goal.Domain, when(goal.About != "", " "+plain.Name(goal.About)),
+	fmt.Fprintf(b, "Plan %s (%s)%s: %s%s\n", goal.ID, goal.Domain, when(goal.About != "", fmt.Sprintf(" %q", goal.About)),
 		goal.Status, when(goal.Ready && goal.Status == state.Opened, ", ready"))
 	for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
 		decision := goal.Slots[slot]

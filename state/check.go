@@ -56,7 +56,6 @@ func (f *Fold) Check(messages []Message, proposed []Reading) []Reading {
 // first that cannot be made. It leaves the fold as it is.
 func (f *Fold) CheckApp(at time.Time, changes []Change) ([]Change, error) {
 	c := checker{Fold: f.Clone()}
-	c.dropIdle(at)
 	trial := step{Fold: c.Fold, at: at}
 	checked := make([]Change, len(changes))
 	for i, change := range changes {
@@ -245,7 +244,7 @@ func (c *checker) appChange(at time.Time, change Change) (Change, error) {
 	case Drop, Reopen, Confirm, Leave:
 		change.Goal = c.existing(change.Goal, domain.Name)
 	default:
-		change.Goal = c.goalFor(change.Goal, domain.Name, at)
+		change.Goal = c.goalFor(change.Goal, domain.Name, time.Time{}) // no goal is idle to the app
 	}
 	return c.resolve(change, at)
 }

@@ -67,10 +67,10 @@ func (f *Fold) Add(entry Entry) {
 	if entry.Unread() {
 		return
 	}
-	f.dropIdle(entry.Time)
 	step := step{Fold: f, at: entry.Time}
 	switch {
 	case entry.Message != nil:
+		f.dropIdle(entry.Time)
 		step.message = *entry.Message
 		step.read(entry.Reading)
 	case entry.Action != nil:
@@ -120,10 +120,15 @@ func (f *Fold) latest(match func(*goal) bool) (found *goal) {
 
 func (f *Fold) segment() Segment { return Snapshot{Segments: f.sum.Segments}.Segment() }
 
-func (g *goal) idle(now time.Time) bool { return now.Sub(g.Active) > idleAfter }
+func (g *goal) idle(now time.Time) bool { return !g.Active.IsZero() && now.Sub(g.Active) > idleAfter }
 
+// dropIdle goes by the messages' clock alone. A goal that the app last touched
+// starts to age at the next message.
 func (f *Fold) dropIdle(now time.Time) {
 	for _, g := range f.sum.Goals {
+		if g.Active.IsZero() {
+			g.Active = now
+		}
 		if g.idle(now) && !g.acted() && !g.unresolved() {
 			g.Dropped = true
 		}

@@ -131,7 +131,7 @@ func (s *step) goal(id, domain, opener string) *goal {
 		g.Owner, g.Names[opener] = opener, g.Names[opener]
 	}
 	s.sum.Touches++
-	g.Recency, g.Active = s.sum.Touches, s.at
+	g.Recency, g.Active = s.sum.Touches, s.message.Time
 	return g
 }
 

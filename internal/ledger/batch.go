@@ -80,8 +80,14 @@ func (l *Ledger) job(ctx context.Context, b *book, start, limit int) (Job, error
 	}
 	job.Batch = state.Batch{Schema: l.schema, State: b.foldAt(start).Snapshot(), Entries: entriesOf(b.Tail[start:end])}
 	job.Batch.State.Room = l.room
-	job.Batch.Earlier = slices.DeleteFunc(entriesOf(b.Tail[max(0, start-window):start]), func(e state.Entry) bool { return e.Message == nil })
+	job.Batch.Earlier = slices.DeleteFunc(entriesOf(b.Tail[max(0, start-window):start]), unfit)
 	return job, l.quote(ctx, b, &job.Batch)
+}
+
+// unfit reports an entry that is no context for reading others. A message that
+// could not be read might make every batch fail that shows it.
+func unfit(e state.Entry) bool {
+	return e.Message == nil || e.Unread() || e.Reading != nil && e.Reading.SetAside != ""
 }
 
 // quote adds the messages that a batch replies to, and names them by their own IDs.
@@ -94,7 +100,7 @@ func (l *Ledger) quote(ctx context.Context, b *book, batch *state.Batch) error {
 		if err != nil {
 			return err
 		}
-		if target.Message == nil {
+		if unfit(target) {
 			continue
 		}
 		reply := *entry.Message

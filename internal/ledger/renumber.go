@@ -35,7 +35,8 @@ func (b *book) renumber(readings []state.Reading, at int) {
 			}
 			if renamed[*id] == "" {
 				if j := slices.IndexFunc(later, func(l state.Label) bool { return l.Domain == domain }); j >= 0 {
-					renamed[*id], later = later[j].Goal, slices.Delete(later, j, j+1)
+					renamed[*id] = later[j].Goal
+					later = slices.Delete(later, j, j+1)
 				} else {
 					renamed[*id], free = "g"+strconv.Itoa(free), free+1
 				}
