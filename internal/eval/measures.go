@@ -46,19 +46,24 @@ func Compare(these, others []score.Turn) (Measures, error) {
 	var ours, theirs []score.Turn
 	for _, turn := range these {
 		if other, ok := byPlace[place{turn.Dialogue, turn.Number}]; ok {
-			ours, theirs = append(ours, turn), append(theirs, other)
+			ours, theirs = append(ours, shared(turn, other)), append(theirs, shared(other, turn))
 		}
 	}
 	differences, before := Measures{}, columns(theirs)
 	for name, column := range columns(ours) {
-		if other, ok := before[name]; ok {
-			differences[name] = metric.Difference(column, other)
-		}
+		differences[name] = metric.Difference(column, before[name])
 	}
 	if len(differences) == 0 {
 		return nil, errors.New("the two runs have no scored turn in common")
 	}
 	return differences, nil
+}
+
+// shared returns the turn with only the measures that other has too.
+func shared(turn, other score.Turn) score.Turn {
+	turn.Scores = maps.Clone(turn.Scores)
+	maps.DeleteFunc(turn.Scores, func(name string, _ metric.Ratio) bool { return other.Scores[name].Of == 0 })
+	return turn
 }
 
 // columns pools each measure by dialogue.

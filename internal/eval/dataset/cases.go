@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/parley-dst/parley/adapters/transcript"
@@ -18,9 +19,10 @@ const (
 )
 
 type goldRoom struct {
-	Room  string       `json:"room"`
-	Last  state.Label  `json:"last"`
-	Goals []state.Goal `json:"goals"`
+	Room     string          `json:"room"`
+	Last     state.Label     `json:"last"`
+	Goals    []state.Goal    `json:"goals"`
+	Segments []state.Segment `json:"segments"`
 }
 
 // readCases reads NAME.chats.jsonl, NAME.gold.jsonl and the schema NAME.yaml.
@@ -87,6 +89,9 @@ func (s *Set) addGold(path string) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(rooms, func(room goldRoom) bool { return len(room.Segments) > 0 }) {
+		s.Labelled |= Topics
+	}
 	unlabelled := map[string]*Dialogue{}
 	for i := range s.Dialogues {
 		unlabelled[s.Dialogues[i].ID] = &s.Dialogues[i]
@@ -101,7 +106,14 @@ func (s *Set) addGold(path string) error {
 		}
 		delete(unlabelled, room.Room)
 		dialogue.Goals = room.Goals
-		dialogue.Turns[len(dialogue.Turns)-1].Gold = Gold{Domain: room.Last.Domain, Intent: room.Last.Intent}
+		if s.Labelled.Has(Topics) {
+			if err := dialogue.labelTurns(room.Segments); err != nil {
+				return flaw(path, room.Room, err)
+			}
+		}
+		if last := &dialogue.Turns[len(dialogue.Turns)-1].Gold; room.Last.Domain != "" {
+			last.Domain, last.Intent = room.Last.Domain, room.Last.Intent
+		}
 	}
 	for _, dialogue := range s.Dialogues {
 		if unlabelled[dialogue.ID] != nil {
@@ -111,16 +123,44 @@ func (s *Set) addGold(path string) error {
 	return nil
 }
 
+// labelTurns gives each turn the labels of the segment that it ends in.
+func (d *Dialogue) labelTurns(segments []state.Segment) error {
+	if len(segments) == 0 {
+		return errors.New(`it has no "segments", though other rooms do`)
+	}
+	var gold Gold
+	for i := range d.Turns {
+		gold.NewTopic = i == 0
+		for _, line := range d.Turns[i].Said {
+			if len(segments) > 0 && segments[0].First == line.ID {
+				gold.Domain, gold.Intent, gold.NewTopic = segments[0].Domain, segments[0].Intent, gold.NewTopic || segments[0].NewTopic
+				segments = segments[1:]
+			}
+		}
+		d.Turns[i].Gold = gold
+	}
+	if len(segments) > 0 {
+		return fmt.Errorf("a segment starts at %q, which is not a user's message after the segment before", segments[0].First)
+	}
+	return nil
+}
+
 // check finds gold that no tracker could match, which is a slip in the labels.
 func (g goldRoom) check(schema *state.Schema) error {
-	if g.Goals == nil && g.Last.Domain == "" {
-		return errors.New(`it has neither "goals" nor "last"`)
+	labels := slices.Clone(g.Segments)
+	if g.Last != (state.Label{}) {
+		labels = append(labels, state.Segment{Domain: g.Last.Domain, Intent: g.Last.Intent})
 	}
-	if _, ok := schema.Domain(g.Last.Domain); !ok && g.Last.Domain != "" && g.Last.Domain != state.Other {
-		return fmt.Errorf("the schema has no domain %q", g.Last.Domain)
+	if g.Goals == nil && len(labels) == 0 {
+		return errors.New(`it has none of "goals", "last" and "segments"`)
 	}
-	if _, ok := schema.Intent(g.Last.Domain, g.Last.Intent); !ok && g.Last.Domain != "" && g.Last.Intent != "" {
-		return fmt.Errorf("domain %q has no intent %q", g.Last.Domain, g.Last.Intent)
+	for _, label := range labels {
+		if _, ok := schema.Domain(label.Domain); !ok && label.Domain != state.Other {
+			return fmt.Errorf("the schema has no domain %q", label.Domain)
+		}
+		if _, ok := schema.Intent(label.Domain, label.Intent); !ok && label.Intent != "" {
+			return fmt.Errorf("domain %q has no intent %q", label.Domain, label.Intent)
+		}
 	}
 	for _, goal := range g.Goals {
 		for name, decision := range goal.Slots {

@@ -111,6 +111,25 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestCasesWithSegmentsLabelEveryTurn(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "my.yaml", "domains: {taxi: {intents: {find: ask, book: order}}}")
+	write(t, dir, "my.chats.jsonl", `{"id":"1","speaker":"u","text":"cab fares?"}
+{"id":"2","speaker":"bot","role":"agent","text":"Ten."}
+{"id":"3","speaker":"u","text":"book it"}
+{"id":"4","speaker":"bot","role":"agent","text":"Done."}
+{"id":"5","speaker":"u","text":"seen the match?"}`)
+	write(t, dir, "my.gold.jsonl", `{"room":"my.chats","segments":[{"first":"1","domain":"taxi","intent":"find"},
+		{"first":"3","domain":"taxi","intent":"book"},{"first":"5","domain":"other","new_topic":true}]}`)
+	set := read(t, "cases", dir, Options{})
+	assert.True(t, set.Labelled.Has(Topics))
+	var gold []Gold
+	for _, turn := range set.Dialogues[0].Turns {
+		gold = append(gold, turn.Gold)
+	}
+	assert.Equal(t, []Gold{{Domain: "taxi", Intent: "find", NewTopic: true}, {Domain: "taxi", Intent: "book"}, {Domain: "other", NewTopic: true}}, gold)
+}
+
 func TestAByteOrderMarkIsHarmless(t *testing.T) {
 	source, err := os.ReadFile(dialSeg)
 	require.NoError(t, err)
@@ -154,10 +173,11 @@ func TestAMissingLabelIsNamed(t *testing.T) {
 
 func TestCasesNeedGoldThatFitsTheChatsAndTheSchema(t *testing.T) {
 	for gold, want := range map[string]string{
-		``:                                   `"r": its chat has no gold`,
-		`{"room":"r"}`:                       `neither "goals" nor "last"`,
-		`{"room":"q","goals":[]}`:            `"q": it has no chat`,
-		`{"room":"r","last":{"domain":"x"}}`: `no domain "x"`,
+		``:             `"r": its chat has no gold`,
+		`{"room":"r"}`: `none of "goals"`,
+		`{"room":"r","segments":[{"first":"x","domain":"taxi"}]}`:     `a segment starts at "x"`,
+		`{"room":"q","goals":[]}`:                                     `"q": it has no chat`,
+		`{"room":"r","last":{"domain":"x"}}`:                          `no domain "x"`,
 		`{"room":"r","goals":[{"domain":"taxi","slots":{"via":{}}}]}`: "no slot taxi.via",
 		`{"room":"r","goals":[{"domain":"taxi","slots":{"to":{}}}]}`:  `needs "status" and "speakers"`,
 	} {
