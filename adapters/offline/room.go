@@ -1,0 +1,109 @@
+package offline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/parley-dst/parley/state"
+)
+
+// lookBack is how many earlier messages are consulted. A batch always carries
+// that many, so readings do not depend on where it starts.
+const lookBack = 4
+
+// room is what is known just before a message.
+type room struct {
+	*index
+	state  state.Snapshot
+	fold   *state.Fold   // made only if the state has to move on within a batch
+	past   []state.Entry // messages, oldest first
+	quoted []state.Entry
+}
+
+func newRoom(index *index, batch state.Batch) *room {
+	past := slices.DeleteFunc(slices.Clone(batch.Earlier), func(e state.Entry) bool { return e.Message == nil })
+	return &room{index: index, state: batch.State, past: past, quoted: batch.Quoted}
+}
+
+// pass moves on past an entry. A fresh reading is checked first, as the tracker will check it.
+func (r *room) pass(entry state.Entry, fresh bool) {
+	if r.fold == nil {
+		r.fold = resume(r.schema, r.state, entry.Time)
+	}
+	if fresh {
+		entry.Reading = &r.fold.Check([]state.Message{*entry.Message}, []state.Reading{*entry.Reading})[0]
+	}
+	r.fold.Add(entry)
+	r.state = r.fold.Snapshot()
+	if entry.Message != nil {
+		r.past = append(r.past, entry)
+	}
+}
+
+// recent returns the last few messages, newest first.
+func (r *room) recent() []state.Entry {
+	recent := slices.Clone(r.past[max(0, len(r.past)-lookBack):])
+	slices.Reverse(recent)
+	return recent
+}
+
+// answered returns the message that one replies to, or else the one before it.
+func (r *room) answered(message state.Message) (state.Entry, bool) {
+	for _, entries := range [][]state.Entry{r.past, r.quoted} {
+		for _, entry := range slices.Backward(entries) {
+			if message.ReplyTo == "" || entry.Message.ID == message.ReplyTo {
+				return entry, true
+			}
+		}
+	}
+	return state.Entry{}, false
+}
+
+// goals returns the goals that are not dropped, last discussed first.
+func (r *room) goals() []state.Goal {
+	goals := slices.DeleteFunc(slices.Clone(r.state.Goals), func(g state.Goal) bool { return g.Status == state.Dropped })
+	slices.SortFunc(goals, func(a, b state.Goal) int { return cmp.Compare(b.Recency, a.Recency) })
+	return goals
+}
+
+// subject returns the domain under discussion. Small talk does not displace a goal.
+func (r *room) subject() *domain {
+	if d := r.domains[r.state.Segment().Domain]; d != nil {
+		return d
+	}
+	if goals := r.goals(); len(goals) > 0 {
+		return r.domains[goals[0].Domain]
+	}
+	return nil
+}
+
+// resume rebuilds a fold from a snapshot, as far as reading needs it: the
+// goals with their stances, and the current segment.
+func resume(schema *state.Schema, snap state.Snapshot, now time.Time) *state.Fold {
+	fold := state.NewFold(schema)
+	say := func(speaker, name string, reading state.Reading) {
+		fold.Add(state.Entry{Time: now, Message: &state.Message{Speaker: speaker, Name: name}, Reading: &reading})
+	}
+	goals := slices.SortedFunc(slices.Values(snap.Goals), func(a, b state.Goal) int { return cmp.Compare(a.Recency, b.Recency) })
+	for _, goal := range goals {
+		label := state.Label{Domain: goal.Domain, Goal: goal.ID}
+		say(goal.Owner, goal.Names[goal.Owner], state.Reading{Summary: goal.About, Label: label})
+		var changes []state.Change
+		for slot, decision := range goal.Slots {
+			for _, said := range decision.Evidence {
+				changes = append(changes, state.Change{
+					Op: said.Op, Goal: goal.ID, Domain: goal.Domain, Slot: slot, Value: said.Value.String(), Speaker: said.Speaker, Name: goal.Names[said.Speaker],
+				})
+			}
+		}
+		if goal.Status == state.Dropped {
+			changes = append(changes, state.Change{Op: state.Drop, Goal: goal.ID, Domain: goal.Domain})
+		}
+		fold.Add(state.Entry{Time: now, Changes: changes})
+	}
+	if segment := snap.Segment(); segment.Domain != "" {
+		say("", "", state.Reading{Label: state.Label{Domain: segment.Domain, Intent: segment.Intent}})
+	}
+	return fold
+}

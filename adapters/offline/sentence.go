@@ -1,0 +1,155 @@
+package offline
+
+import (
+	"slices"
+
+	snowball "github.com/kljensen/snowball/english"
+
+	"github.com/parley-dst/parley/state"
+)
+
+// maxSentence cuts run-on text, so that work grows only with a message's length.
+const maxSentence = 60
+
+// sentence is the unit of reading: it has one domain, and its cues serve its own mentions.
+type sentence struct {
+	words    span
+	question bool
+	hits     []hit
+	mentions []mention
+	domain   *domain
+	goal     state.Goal // zero if the domain has none yet
+}
+
+// hit is a phrase of the sentence that points to parts of the schema.
+type hit struct {
+	from, to int
+	cues     []cue
+}
+
+// weight returns how strongly the phrase points to a slot.
+func (h hit) weight(s *slot) float64 {
+	if i := slices.IndexFunc(h.cues, func(c cue) bool { return c.slot == s }); i >= 0 {
+		return h.cues[i].weight
+	}
+	return 0
+}
+
+const (
+	endsClause = iota + 1
+	endsSentence
+)
+
+var breaks = map[string]int{
+	",": endsClause, ":": endsClause, "(": endsClause, ")": endsClause, "—": endsClause, "–": endsClause,
+	".": endsSentence, "...": endsSentence, "!": endsSentence, "?": endsSentence, ";": endsSentence, "\n": endsSentence,
+}
+
+// sentences cuts text into sentences and clauses, and marks the roles of its words.
+func sentences(text string) []*sentence {
+	all := []*sentence{{}}
+	clause := 1
+	for _, w := range split(text) {
+		s := all[len(all)-1]
+		if breaks[w.text] == 0 {
+			if (w.text == "but" || w.text == "because") && !slices.Contains([]string{"anything", "where", "day", "time"}, s.words.at(len(s.words)-1).text) {
+				clause++
+			}
+			w.clause = clause
+			s.words = append(s.words, w)
+		} else {
+			clause++
+		}
+		if len(s.words) > 0 && (breaks[w.text] == endsSentence || len(s.words) == maxSentence) {
+			s.question = w.text == "?"
+			all = append(all, &sentence{})
+		}
+	}
+	for _, s := range all {
+		tag(s.words)
+	}
+	return slices.DeleteFunc(all, func(s *sentence) bool { return len(s.words) == 0 })
+}
+
+func tag(words span) {
+	for i, end := 0, 0; i < len(words); {
+		if i == end {
+			_, end = words.clause(i)
+		}
+		n, roles := english().longest(words[i:end])
+		for _, role := range roles {
+			for j := range n {
+				words[i+j].role |= role
+			}
+		}
+		i += max(n, 1)
+	}
+}
+
+func tagged(text string) span {
+	words := split(text)
+	tag(words)
+	return words
+}
+
+// ordinary reports that words are all everyday English, and so a poor sign of a name.
+func ordinary(words span) bool {
+	return !slices.ContainsFunc(words, func(w word) bool { n, _ := english().longest(span{w}); return n == 0 })
+}
+
+func stopWord(text string) bool { return snowball.IsStopWord(text) }
+
+// findCues records the phrases that point to the schema. Words within a name point nowhere.
+func (s *sentence) findCues(cues phrases[cue]) {
+	for i := range s.words {
+		if slices.ContainsFunc(s.mentions, func(m mention) bool { return m.from <= i && i < m.to && m.titled() }) {
+			continue
+		}
+		_, end := s.words.clause(i)
+		for n, found := range cues.starting(s.words[i:end]) {
+			s.hits = append(s.hits, hit{i, i + n, found})
+			for j := range n {
+				s.words[i+j].cued = true
+			}
+		}
+	}
+}
+
+// slight reports a cue such as "to" or "for", which means something only right before a value.
+func (s *sentence) slight(h hit) bool { return s.words[h.from:h.to].only(filler | floor | ceiling) }
+
+// around returns the words of a clause that lie before and after a part of it.
+func (s *sentence) around(from, to int) (before, after span) {
+	start, _ := s.words.clause(from)
+	_, end := s.words.clause(to - 1)
+	return s.words[start:from], s.words[to:end]
+}
+
+// quote returns the clause around word i as it was written.
+func (s *sentence) quote(text string, i int) string {
+	const reach = 8 // words either side
+	from, to := s.words.clause(i)
+	return s.words[max(from, i-reach):min(to, i+reach+1)].in(text)
+}
+
+// named returns the slots of the sentence's domain that words from..to speak of.
+// Where a phrase points to several, other cues break the tie.
+func (s *sentence) named(from, to int) []*slot {
+	total := map[*slot]float64{}
+	var hits []hit
+	for _, h := range s.hits {
+		if h.from >= from && h.to <= to && !s.slight(h) {
+			hits = append(hits, h)
+			for _, slot := range s.domain.slots {
+				total[slot] += h.weight(slot)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.domain.slots), func(candidate *slot) bool {
+		return !slices.ContainsFunc(hits, func(h hit) bool {
+			return h.weight(candidate) > weak && !slices.ContainsFunc(s.domain.slots, func(rival *slot) bool {
+				return h.weight(rival) > weak && rival.kind == candidate.kind && total[rival] > total[candidate]+weak
+			})
+		})
+	})
+}
