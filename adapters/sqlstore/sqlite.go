@@ -124,8 +124,9 @@ func (s *sqlite) open(ctx context.Context) error {
 	if err := q.exec(`PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
-	// A process may have died between a Rewrite and its scrub.
-	s.unscrubbed.Store(true)
+	// A process may have died between a Rewrite and its scrub. If this one is
+	// blocked, the next write tries again.
+	_ = s.scrub(ctx)
 	return s.prepare(ctx,
 		selectLog, selectRecord, selectCheckpoint, upsertCheckpoint, lockRoom, upsertHead,
 		sqliteHead, sqliteHeads, sqliteInsert, sqliteShrink, sqliteVacate)
