@@ -56,9 +56,11 @@ func (r *roomRun) play(ctx context.Context, events []transcript.Event) error {
 	if err != nil {
 		return err
 	}
-	resume := r.resumeAt(before, events)
+	r.held = messageIDs(before)
+	r.watch.progress.Add(countEntries(before, func(e state.Entry) bool { return e.Reading != nil }))
+	resume := align(events, before)
 	for i, event := range events {
-		if i >= resume {
+		if i >= resume { // so that the batches are those of a run that never stopped
 			if err := r.readBefore(ctx, event); err != nil {
 				return err
 			}
@@ -75,20 +77,6 @@ func (r *roomRun) play(ctx context.Context, events []transcript.Event) error {
 	}
 	r.tally.add(events, before, after, r.failure)
 	return r.printer.finish(r.index, after)
-}
-
-// resumeAt finds where an earlier run of the chat stopped. Up to there nothing
-// is read, so that the batches are those of a run that never stopped.
-func (r *roomRun) resumeAt(stored state.History, events []transcript.Event) (resume int) {
-	r.held = messageIDs(stored)
-	r.watch.progress.Add(countEntries(stored, func(e state.Entry) bool { return e.Reading != nil }))
-	seen := map[string]bool{}
-	for i, event := range events {
-		if id := event.Message.ID; event.Kind == transcript.Post && r.held[id] && !seen[id] {
-			seen[id], resume = true, i+1
-		}
-	}
-	return resume
 }
 
 // readBefore reads the unread before the bot speaks. It does so before a deletion
@@ -142,23 +130,4 @@ func (r *roomRun) readAndShow(ctx context.Context, show bool) (state.History, er
 	}
 	r.shown = !history.State.Stale
 	return history, r.printer.show(r.index, history.State)
-}
-
-func messageIDs(history state.History) map[string]bool {
-	ids := map[string]bool{}
-	for _, entry := range history.Entries {
-		if entry.Message != nil {
-			ids[entry.Message.ID] = true
-		}
-	}
-	return ids
-}
-
-func countEntries(history state.History, match func(state.Entry) bool) (n int) {
-	for _, entry := range history.Entries {
-		if match(entry) {
-			n++
-		}
-	}
-	return n
 }
