@@ -21,8 +21,9 @@ const (
 
 // briefing is what the model that replies is told about the room.
 type briefing struct {
-	state   string
-	history []llms.ChatMessage
+	state      string
+	history    []llms.ChatMessage
+	transcript string // the history as langchaingo's buffers print it
 }
 
 func brief(ctx context.Context, turn Turn) (*briefing, error) {
@@ -49,17 +50,12 @@ func brief(ctx context.Context, turn Turn) (*briefing, error) {
 			b.history = append(b.history, llms.HumanChatMessage{Content: displayName(message) + ": " + text})
 		}
 	}
-	return b, nil
+	b.transcript, err = llms.GetBufferString(b.history, "Human", "AI")
+	return b, err
 }
 
 func displayName(message state.Message) string {
 	return plain.Name(cmp.Or(message.Name, message.Speaker))
-}
-
-// transcript returns the history as langchaingo's buffers print it.
-func (b *briefing) transcript() string {
-	text, _ := llms.GetBufferString(b.history, "Human", "AI") // fails only for other kinds of message
-	return text
 }
 
 // Model returns a model that, when called within a turn, adds the room's history
@@ -87,8 +83,8 @@ func (m briefedModel) GenerateContent(ctx context.Context, messages []llms.Messa
 // words stay out of the system part, and every provider takes this form.
 func (b *briefing) addTo(messages []llms.MessageContent) []llms.MessageContent {
 	var missing string
-	if history := b.transcript(); history != "" && !mentions(messages, history) {
-		missing = "Earlier in this chat:\n" + history + "\n\n"
+	if !mentions(messages, b.transcript) {
+		missing = "Earlier in this chat:\n" + b.transcript + "\n\n"
 	}
 	if !mentions(messages, b.state) {
 		missing += b.state + "\n\n"

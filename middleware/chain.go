@@ -115,7 +115,7 @@ func (v view) Call(ctx context.Context, values map[string]any, options ...chains
 		key = keys[0]
 	}
 	if !v.ownMemory && (len(keys) > 0 || values[key] == nil) {
-		values[key] = v.briefing.transcript()
+		values[key] = v.briefing.transcript
 		if returnsMessages(v.Chain.GetMemory()) {
 			values[key] = v.briefing.history
 		}
@@ -128,6 +128,6 @@ func (v view) Call(ctx context.Context, values map[string]any, options ...chains
 			values[key] = append(slices.Clip(history), llms.SystemChatMessage{Content: v.briefing.state})
 		}
 	}
-	values[StateKey], values[HistoryKey] = v.briefing.state, v.briefing.transcript()
+	values[StateKey], values[HistoryKey] = v.briefing.state, v.briefing.transcript
 	return v.Chain.Call(ctx, values, options...)
 }

@@ -101,14 +101,14 @@ func (e *terse) calls() [][]string {
 
 // chat drives one room, with a message a second.
 type chat struct {
-	t *testing.T
+	t testing.TB
 	*middleware.Tracker
 	extractor *terse
 	store     store.Store
 	count     int
 }
 
-func newChat(t *testing.T, config middleware.Config) *chat {
+func newChat(t testing.TB, config middleware.Config) *chat {
 	t.Helper()
 	if config.Store == nil {
 		config.Store = store.NewMemory()

@@ -3,8 +3,6 @@ package evalcmd
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 	"github.com/tmc/langchaingo/llms"
@@ -59,14 +57,7 @@ func (c *common) open() (llms.Model, error) {
 	if c.noCache {
 		return c.meter.Wrap(model), nil
 	}
-	dir := c.cache
-	if dir == "" {
-		if dir, err = os.UserCacheDir(); err != nil {
-			return nil, fmt.Errorf("%w: pass --cache DIR or --no-cache", err)
-		}
-		dir = filepath.Join(dir, "parley", "replies")
-	}
-	if model, err = ask.Cached(model, dir, c.model.Model+" "+c.model.BaseURL); err != nil {
+	if model, err = ask.Cached(model, c.cache, c.model.Model+" "+c.model.BaseURL); err != nil {
 		return nil, err
 	}
 	return c.meter.Wrap(model), nil

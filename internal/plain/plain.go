@@ -27,10 +27,25 @@ func Cut(text string, limit int) string {
 // Line makes text one line of valid UTF-8, with single spaces and no control
 // characters, and cuts it to limit characters.
 func Line(text string, limit int) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, string(utf8.RuneError)), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r)
-	})
-	return Cut(strings.Join(words, " "), limit)
+	if !isLine(text) {
+		text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, string(utf8.RuneError)), func(r rune) bool {
+			return unicode.IsSpace(r) || unicode.IsControl(r)
+		}), " ")
+	}
+	return Cut(text, limit)
+}
+
+// isLine reports the usual case, which needs no copy: printable ASCII with single spaces inside.
+func isLine(text string) bool {
+	previous := byte(' ')
+	for i := range len(text) {
+		c := text[i]
+		if c < ' ' || c > '~' || c == ' ' && previous == ' ' {
+			return false
+		}
+		previous = c
+	}
+	return previous != ' '
 }
 
 // Name returns a name or a value as it is if it is only words, and in quotes if

@@ -22,8 +22,16 @@ type kept struct {
 
 // Cached keeps the model's replies in dir, a file each, and answers a repeated
 // request from there. The name tells this model's replies from those of others.
-// Failures are not kept. Several processes may share dir.
+// Failures are not kept. Several processes may share dir; empty means a folder
+// in the user's cache.
 func Cached(model llms.Model, dir, name string) (llms.Model, error) {
+	if dir == "" {
+		home, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("reply cache: %w: pass --cache DIR or --no-cache", err)
+		}
+		dir = filepath.Join(home, "parley", "replies")
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("reply cache: %w", err)
 	}
