@@ -3,7 +3,7 @@ package offline
 import "sync"
 
 // role is the set of jobs that an English phrase does.
-type role uint32
+type role uint64
 
 const (
 	filler     role = 1 << iota // carries nothing: "so 7pm then" is just "7pm"
@@ -21,7 +21,12 @@ const (
 	cancelling                  // calls the plan off
 	story                       // tells of the past
 	doubt                       // leaves a value open
-	inquiry                     // asks what is so
+	irony                       // undoes the whole sentence
+	request                     // asks for something without a question mark
+	suggestion                  // points to what the bot offered
+	booking                     // asks to act on a choice
+	bothPlaces                  // means the two places chosen
+	unit                        // follows a number that measures something
 	former                      // the value that follows is being replaced
 	same                        // points to an earlier value
 	pointer                     // points to something already known
@@ -32,7 +37,6 @@ const (
 	further                     // a separate plan
 	increase                    // a number is added to the last
 	link                        // joins a cue to its number
-	opening                     // starts a new request
 	alone                       // means one person
 	couple                      // means two people
 	late                        // suggests an hour after noon
@@ -54,7 +58,7 @@ var english = sync.OnceValue(func() phrases[role] {
 var phrasesByRole = map[role]string{
 	filler: `a, an, the, and, or, but, so, then, at, on, in, for, of, to, from, by, with, about, around, this, that, it, is, be, will, are,
 		we, us, me, there, here, now, too, also, as well, only, just, all, both, either, again, oh, ooh, ah, aw, um, hm, hmm, well, hey, wait,
-		actually, really, honestly, though, anyway, still, btw, tbh, imo, lol, haha, maybe, perhaps, probably, sharp, ish, total, option{s|},
+		actually, really, honestly, though, anyway, still, btw, tbh, imo, lol, lmao, omg, ugh, haha, hehe, obvs, cos, maybe, perhaps, probably, sharp, ish, total, option{s|},
 		some, something, somewhere, one, that is, out, down, up, first, starting, between, obviously, sorry, if possible, right, guys`,
 	everyday: `i, you, he, she, they, them, my, your, our, his, her, their, its, am, been, being, do, does, have, has, having, can, could,
 		would, shall, may, might, what, which, who, when, where, how, why, these, those, as, than, into, near, if, because, since, while, very,
@@ -63,17 +67,20 @@ var phrasesByRole = map[role]string{
 		help, try{ing|}, check, use, put, set, start{s|}, keep, mean, guess, hope, able, available, possible, new, next, own, such, even,
 		already, yet, always, ever, soon, later, earlier, sometime, place{s|}, town, city, located, information, info, particular, specific,
 		certain, serv{e|es|ing}, offer{s|ing|}, includ{e|es|ed|ing}, provide, nice, best, better, free, range, number, plan{s|ning|}, idea{s|},
-		day{s|}, time{s|}, week, people, mine, ours, myself, off, over, back, through, each, per, whole, long, part, side, friend{s|}, group`,
+		day{s|}, time{s|}, week, people, mine, ours, myself, off, over, back, through, each, per, whole, long, part, side, friend{s|}, group,
+		say, ask, forgot, sit, meet, arrive, leave, stay{ing|}, travel{ing|ling|}, join{s|ing|}, bring{ing|}, show, send, call, assist{ance|},
+		confirm{ed|ation|}, reference, success{ful|fully|}, booked, reserved, unfortunately, certainly, several, request, service{s|}, further,
+		enjoy, glad, happy, course, like, let, work {for|with}, question{s|}, choice{s|}, suggest{ion|ions|}, recommendation{s|}, match{es|ing}`,
 	wish: `want{s|ed|ing|}, need{s|ed|ing|}, would {like|love|prefer|rather}, i {like|love}, prefer{s|red|ably|}, fancy, craving, vote{s|},
 		voting, {i|we} {say|said|pick|choose|propose|suggest|meant}, my {pick|choice|preference}, proposal, {for|suits} {me|us}, suits, works,
 		let us, how about, what about, {shall|should|can|could} {we|i}, {can|could|would} you, should, must, {has|have|got} to, please,
 		{was |were |}{looking|hoping|wondering|thinking}, look for, interested in, {up|down|in the mood} for, keen on, go {for|with},
-		make {it|that}, change{d|}, changing, switch, move, instead, book{ing|}, reserve, find, search, recommend, try, {i|we} will,
+		make {it|that}, change{d|}, changing, switch, move, instead, book{ing|}, reserve, find, search, recommend, {had|have} {requested|asked for|mentioned}, {i|we} will,
 		{i|we} can {do|make}, i am {a |}free, it is then, {are|is} there, do you have, why not, get me, {would|do} not mind {a|some}, would not mind`,
 	approval: `yes, ok, sure, fine, good, great, perfect, excellent, lovely, awesome, wonderful, fantastic, cool, alright, agree{d|}, deal,
 		definitely, absolutely, works, suits, {will|would|should} {work|do}, sound{s|} {good|great|perfect|fine|nice|lovely|interesting|fun|like a plan},
 		{i am|count me} in, i am {down|game}, why not, no problem, not bad, can not wait, go ahead, go for it, let us {do|try|go with} {it|that},
-		i will {take|try|go with} {it|that|them}, i like {it|that}, love {it|that}, good {call|idea|shout}, happy with, it is then, 👍, 👌, ✅, 🙌, 💯, ❤`,
+		{i will|would like to} {take|try|go with} {it|that|them}, i like {it|that}, love {it|that}, good {call|idea|shout}, happy with, it is then, 👍, 👌, ✅, 🙌, 💯, ❤`,
 	echo: `same {here|for me|}, me too, me neither, ditto, likewise, seconded, +1, so {do|am} i`,
 	negation: `no, not, never, none, nothing, without, except, {anything|anywhere|any day|any time} but, other than, avoid, skip, hate{s|}, dislike,
 		veto, against, rule out, ruling out, allergic to, {sick|tired|bored} of, {busy|away|working|unavailable}, rather not, would rather not, nope, nah, 👎, ❌`,
@@ -85,7 +92,7 @@ var phrasesByRole = map[role]string{
 		not {really |too |that |very |}{picky|fussy|fussed|bothered|important|particular|concerned|worried}, not {an issue|a concern|a factor},
 		no {object|matter}, not in particular, nothing in particular, whatever, whichever, whenever, wherever, surprise me, up to you,
 		you {choose|pick|decide}, i am {easy|flexible|open}, open to {any|anything}, makes no difference, regardless of,
-		{any|anything|either|either one|any one|any of them|any of those} {is|will be|would be|are} {fine|ok|good}, {any|anything|either} {works|will do}`,
+		{any|anything|either|either one|any one|any of them|any of those} {is|will be|would be|are} {fine|ok|good}, {any|anyone|anything|either} {works|will do}`,
 	floor: `after, {at the |}earliest, at least, min, minimum, {later|more} than, over, above, onward{s|}, or {later|more|after}`,
 	ceiling: `before, by, until, {at the |}latest, at {the |}most, the most, max, maximum, tops, up to, {earlier|less|fewer} than, under, below,
 		within, or {earlier|less|fewer|before|under}, limit`,
@@ -94,24 +101,28 @@ var phrasesByRole = map[role]string{
 	cancelling: `cancel{ling|ing|led|ed|}, scrap{ping|ped|}, call{ing|ed|} {it |the whole thing |}off, call{ing|} the, is off, abandon{ing|}`,
 	story: `was, were, had, did, went, ate, paid, sat, saw, came, took, stayed, told, used to, remember, yesterday, ago, since, {he|she|they} {said|says},
 		last {time|night|week|weekend|month|year|summer|winter|monday|tuesday|wednesday|thursday|friday|saturday|sunday}`,
-	doubt:   `not sure, unsure, undecided, do not know, no idea, whether, imagine, what if, unless, joking, just kidding, jk, 🙃, after next, week on, every`,
-	inquiry: `{is|does|was} {it|that|this|he|she|the}, {are|do} {they|these|those}, if {it|that|they} {is|are|has|have}, who, why, how {is|was|are|far|come}`,
-	former:  `instead of, rather than, as opposed to, {change|changed|move|moved|switch|push} {it |that |}from`,
-	same:    `same, that {day|date|night|area}`,
-	pointer: `the, my, our, that, this, their`,
+	doubt:      `not sure, unsure, undecided, do not know, no idea, whether, imagine, what if, unless, if {it|that} {is|has}, after next, week on, every`,
+	irony:      `🙃, jk, just kidding, joking`,
+	request:    `tell me, let me know, i need to know, i {will |}need {a|the|your}, please {specify|provide|choose|give}`,
+	suggestion: `{bots|your|that} {suggestion|offer|idea|pick}, what the bot {said|suggested}`,
+	booking:    `book, booking, reserve, reservation, hold`,
+	bothPlaces: `between {the two|the 2|them|both|these|those|the places|the locations}`,
+	unit:       `minute{s|}, mins, hour{s|}, hrs, day{s|}, week{s|}, month{s|}, year{s|}, times, other, options, places`,
+	former:     `instead of, rather than, as opposed to, {change|changed|move|moved|switch|push} {it |that |}from`,
+	same:       `same, that {day|date|night|area}`,
+	pointer:    `the, my, our, that, this, their`,
 	details: `address{es|}, {phone|telephone|contact} {number|}, post code, postcode, postal code, zip code, directions, {entrance|entry|admission} {fee|},
 		more {about|information|info|details}`,
 	another: `another, different, else, other{s|}, alternative{s|}, instead, how about, what about`,
 	courtesy: `hi, hello, good {morning|afternoon|evening|night|day}, thanks, thank you, cheers, bye, goodbye, good bye, sorry, welcome, appreciate,
 		have a {good|great|nice|lovely|wonderful} {day|night|evening|one}, {all|everything} {i need |i needed |}{for |}today, help today`,
 	naming:   `called, named, {the |}name {is|of}`,
-	further:  `separate, second, additional`,
+	further:  `separate, a second, an additional`,
 	increase: `add, plus, more, extra`,
 	link:     `is, are, be, of, to, at, now, about, around, only, just, will, should, a`,
-	opening:  `also {need|want|looking|like}, looking for, find, {need|want|book|get} {a|an}`,
 	alone:    `just {me|myself}, only {me|myself}, myself, just for {me|myself}`,
 	couple:   `{me|myself} and my {wife|husband|partner|friend}, my {wife|husband|partner|friend} and {i|me|myself}, both of us`,
-	late:     `tonight, evening, afternoon, night, dinner, supper, lunch, meal, restaurant, drinks`,
+	late:     `tonight, this {evening|afternoon}, in the {evening|afternoon}, at night, evening`,
 	early:    `morning, breakfast, brunch`,
 }
 
@@ -126,7 +137,7 @@ var shortForms = map[string]string{
 	"thats": "that is", "thatd": "that would", "thatll": "that will", "theres": "there is", "therell": "there will",
 	"whats": "what is", "wheres": "where is", "whos": "who is", "hows": "how is", "hes": "he is", "shes": "she is", "lets": "let us",
 	"wanna": "want to", "gonna": "going to", "gotta": "got to", "pls": "please", "plz": "please", "u": "you", "ur": "your",
-	"ppl": "people", "pp": "per person", "tho": "though", "thx": "thanks", "ty": "thanks", "w": "with", "&": "and", "till": "until", "til": "until",
+	"ppl": "people", "pp": "per person", "tho": "though", "sry": "sorry", "thx": "thanks", "ty": "thanks", "w": "with", "&": "and", "till": "until", "til": "until",
 	"yeah": "yes", "yea": "yes", "yep": "yes", "yup": "yes", "okay": "ok", "np": "no problem", "idk": "i do not know", "bday": "birthday",
 	"anytime": "any time", "anywhere": "any where", "a.m": "am", "a.m.": "am", "p.m": "pm", "p.m.": "pm", "o'clock": "oclock",
 	"saint": "st", "st.": "st", "center": "centre", "theater": "theatre", "tmrw": "tomorrow", "tmr": "tomorrow",

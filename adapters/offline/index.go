@@ -3,6 +3,7 @@ package offline
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/parley-dst/parley/internal/natural"
 	"github.com/parley-dst/parley/state"
@@ -10,9 +11,10 @@ import (
 
 // How strongly a word points to the thing whose name or description has it.
 const (
-	strong = 1.0 // in its name or its cues
-	weak   = 0.4 // in its description
-	kin    = 0.8 // the share left to a word that is only related
+	strong  = 1.0 // in its name or its cues
+	topical = 0.7 // in a domain's description
+	weak    = 0.4 // in a slot's or an intent's description
+	kin     = 0.8 // the share left to a word that is only related
 )
 
 // index is a schema arranged for looking words up. It never changes once built.
@@ -28,7 +30,9 @@ type domain struct {
 	state.Domain
 	slots []*slot
 
-	late bool // its times lie after noon unless said otherwise
+	stem  string // of its name
+	about span   // its description
+	opens int    // a time without am or pm lies after noon if its hour is below this; 0 if unknown
 }
 
 type slot struct {
@@ -62,7 +66,7 @@ func newIndex(schema *state.Schema) *index {
 		x.describe(cue{intent: intent.Name}, intent.Name, intent.Description)
 	}
 	for _, spec := range schema.Domains() {
-		d := &domain{Domain: spec, late: tagged(spec.Name + " " + spec.Description).has(late)}
+		d := newDomain(spec)
 		x.domains[d.Name], x.order = d, append(x.order, d)
 		x.describe(cue{domain: d}, d.Name, d.Description)
 		for _, intent := range d.Intents {
@@ -83,6 +87,35 @@ var (
 
 // spaced parts the words of an identifier such as "pickupTime".
 func spaced(name string) string { return camelCase.ReplaceAllString(name, "$1 $2") }
+
+// opening gives the hour at which the day starts for some kinds of thing.
+var opening = map[string]int{"restaurant": 10, "meal": 10, "dinner": 12, "meeting": 8, "appointment": 8}
+
+func newDomain(spec state.Domain) *domain {
+	name := split(spaced(spec.Name))
+	d := &domain{Domain: spec, stem: name.at(0).stem, about: split(spec.Description)}
+	for _, w := range slices.Concat(name, d.about) {
+		d.opens = max(d.opens, opening[strings.TrimSuffix(w.text, "s")])
+	}
+	return d
+}
+
+func (s *slot) numeric() bool { return s.kind == state.Int || s.kind == state.Number }
+
+// personal reports a slot whose values are each speaker's own needs.
+func (s *slot) personal() bool {
+	return slices.Contains([]state.Merge{state.ByUnion, state.ByEach, state.ByMin, state.ByMax}, s.Merge)
+}
+
+// slot returns the slot that a change concerns, or nil.
+func (x *index) slot(change state.Change) *slot {
+	if d := x.domains[change.Domain]; d != nil {
+		if i := slices.IndexFunc(d.slots, func(s *slot) bool { return s.Name == change.Slot }); i >= 0 {
+			return d.slots[i]
+		}
+	}
+	return nil
+}
 
 func newSlot(d *domain, spec state.Slot) *slot {
 	s := &slot{Slot: spec, domain: d, kind: spec.Type}
@@ -105,7 +138,11 @@ func newSlot(d *domain, spec state.Slot) *slot {
 func (x *index) addSlot(s *slot) {
 	s.domain.slots = append(s.domain.slots, s)
 	to := cue{domain: s.domain, slot: s}
-	x.describe(to, s.Name, s.Description)
+	name := s.Name
+	if len(s.Cues) > 0 && s.domain.about.contains(name) {
+		name = "" // a slot called "stay" is not meant by every "place to stay"
+	}
+	x.describe(to, name, s.Description)
 	for _, phrase := range s.Cues {
 		x.addCue(split(phrase), to, strong)
 	}
@@ -138,14 +175,14 @@ func bare(name string) span {
 // addShortNames lets "the Ritz" stand for "Ritz Hotel": it drops the words that
 // many names in the list start or end with.
 func (x *index) addShortNames(s *slot, names []span) {
-	uses := map[string]int{byName(split(s.domain.Name + " -x")[0]): 3}
+	uses := map[string]int{}
 	for _, name := range names {
 		for _, w := range name {
 			uses[byName(w)]++
 		}
 	}
 	for i, name := range names {
-		for n := len(name) - 1; n > 0 && (uses[byName(name[n])] >= 3 || ordinary(name[n:n+1])); n-- {
+		for n := len(name) - 1; n > 0 && (uses[byName(name[n])] >= 3 || name[n].stem == s.domain.stem || ordinary(name[n:n+1])); n-- {
 			if short := name[:n]; !ordinary(short[n-1:]) && (n > 1 || uses[byName(short[0])] == 1) {
 				x.values.add(short, listed{slot: s, value: s.Values[i], short: true})
 			}
@@ -153,22 +190,30 @@ func (x *index) addShortNames(s *slot, names []span) {
 	}
 }
 
-// describe indexes the words of a name and of its description.
+// describe indexes the words of a name and of its description, and the words related to them.
 func (x *index) describe(to cue, name, description string) {
-	for text, weight := range map[string]float64{spaced(name): strong, description: weak} {
-		words := split(text)
-		if weight == strong {
-			x.addCue(words, to, weight)
+	x.addCue(split(spaced(name)), to, strong)
+	x.addWords(tagged(spaced(name)), to, strong)
+	if to.slot == nil && to.intent == "" {
+		x.addWords(tagged(description), to, topical)
+	} else {
+		x.addWords(tagged(description), to, weak)
+	}
+}
+
+func (x *index) addWords(words span, to cue, weight float64) {
+	for i, w := range words {
+		if to.slot != nil && w.stem == to.domain.stem {
+			continue // "name of the hotel" does not make "hotel" a cue for the name
 		}
-		for i, w := range words {
-			if to.slot != nil && w.stem == split(to.domain.Name + " -x")[0].stem {
-				continue // "name of the hotel" does not make "hotel" a cue for the name
-			}
-			if breaks[w.text] == 0 && !tagged(w.text).has(filler|floor|ceiling) && (weight == strong || !stopWord(w.text)) {
-				x.addCue(words[i:i+1], to, weight)
-			}
-			for _, groups := range related().starting(words[i:]) {
-				for _, phrase := range slices.Concat(groups...) {
+		// Everyday words tell slots and intents apart, but not subjects.
+		vague := w.role != 0 && to.slot == nil && to.intent == "" && len(words) > 1
+		if breaks[w.text] == 0 && !vague && !stopWord(w.text) && w.role&(filler|floor|ceiling) == 0 {
+			x.addCue(words[i:i+1], to, weight)
+		}
+		for n, groups := range related().starting(words[i:]) {
+			for _, phrase := range slices.Concat(groups...) {
+				if !vague || n > 1 {
 					x.addCue(phrase, to, weight*kin)
 				}
 			}
@@ -178,6 +223,9 @@ func (x *index) describe(to cue, name, description string) {
 
 // addCue keeps one weight, the highest, for each phrase and target.
 func (x *index) addCue(phrase span, to cue, weight float64) {
+	if len(phrase) == 0 {
+		return
+	}
 	if n, known := x.cues.longest(phrase); n == len(phrase) {
 		for i, old := range known {
 			if old.weight = 0; old == to {

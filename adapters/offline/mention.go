@@ -1,10 +1,8 @@
 package offline
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/parley-dst/parley/internal/natural"
@@ -27,6 +25,38 @@ func (m mention) titled() bool {
 	return slices.ContainsFunc(m.listed, func(l listed) bool { return l.slot.title })
 }
 
+// valueOf returns the slot's value that the words name, or none if they could
+// be several. A whole name beats part of another.
+func (m mention) valueOf(slot *slot) string {
+	whole := slices.ContainsFunc(m.listed, func(l listed) bool { return !l.short })
+	found := ""
+	for _, l := range m.listed {
+		if l.slot != slot || l.short && whole {
+			continue
+		}
+		if found == "" {
+			found = l.value
+		} else if l.short && l.value != found {
+			return ""
+		}
+	}
+	return found
+}
+
+// joined reports two mentions that form a list or a range.
+func (s *sentence) joined(a, b mention) bool {
+	between := s.words[a.to:b.from]
+	if len(between) == 0 {
+		return s.words[a.from].clause != s.words[b.from].clause
+	}
+	return len(between) <= 3 && between[0].is("or", "and", "to", "nor", "/") && between[1:].only(filler)
+}
+
+// spans reports the two ends of a range: "between 7 and 9", "7 to 9".
+func (s *sentence) spans(a, b mention) bool {
+	return s.joined(a, b) && (s.words[a.to].is("to") || s.words[a.to].is("and") && s.words.at(a.from-1).is("between"))
+}
+
 // findMentions takes the longest reading at each place.
 func (s *sentence) findMentions(sent time.Time, known ...phrases[listed]) {
 	for i := 0; i < len(s.words); {
@@ -46,6 +76,10 @@ func (s *sentence) findMentions(sent time.Time, known ...phrases[listed]) {
 		}
 		if n, date := dateAt(rest, sent); keep(n) {
 			m.date = date
+			for j := range min(n, 3) * min(1, n-1) { // "this friday" is also the listed value "friday"
+				_, found := known[0].longest(rest[j : j+1])
+				m.listed = append(m.listed, found...)
+			}
 		}
 		if n, clock, vague := clockAt(rest); keep(n) {
 			m.clock, m.vague = clock, vague
@@ -60,9 +94,11 @@ func (s *sentence) findMentions(sent time.Time, known ...phrases[listed]) {
 	}
 }
 
+// add records a mention. The words of a name lose their everyday meaning.
 func (s *sentence) add(m mention) {
-	s.mentions = append(s.mentions, m)
-	for i := m.from; i < m.to; i++ {
+	i, _ := slices.BinarySearchFunc(s.mentions, m, func(a, b mention) int { return a.from - b.from })
+	s.mentions = slices.Insert(s.mentions, i, m)
+	for i := m.from; i < m.to && !m.unknown; i++ {
 		s.words[i].valued = true
 		if m.titled() {
 			s.words[i].role = 0
@@ -77,6 +113,8 @@ func (s *sentence) plausible(from, to int, found []listed) []listed {
 	looksNamed := before.role&naming != 0 || words[len(words)-1].capital && (from > 0 || len(words) > 1)
 	return slices.DeleteFunc(slices.Clone(found), func(l listed) bool {
 		switch {
+		case l.short && s.words.at(to).capital && s.words.at(to).foreign():
+			return true // "Bridge Street" is not the Bridge Hotel
 		case looksNamed && words.String() != "i":
 			return false
 		case l.short:
@@ -91,125 +129,53 @@ func (s *sentence) plausible(from, to int, found []listed) []listed {
 // findUnknown adds a mention for each run of words that nothing else accounts for.
 func (s *sentence) findUnknown() {
 	for i := 0; i < len(s.words); i++ {
-		first := s.words[i]
-		if !first.foreign() {
+		if !s.words[i].foreign() {
 			continue
 		}
-		from, to := i, i+1
-		_, end := s.words.clause(i)
-		if first.capital {
-			for from > 1 && s.words[from-1].capital && !s.words[from-1].valued && s.words[from-1].clause == first.clause && s.words[from-1].text != "i" {
-				from--
-			}
+		_, after := s.around(i, i+1)
+		m := mention{from: i, to: i + 1 + after.until(func(w word) bool { return !w.foreign() || w.capital }), unknown: true}
+		if s.words[i].capital {
+			m.from, m.to = s.nameAround(i)
+			s.mentions = slices.DeleteFunc(s.mentions, func(other mention) bool { return other.from >= m.from && other.to <= m.to })
 		}
-		for ; to < end; to++ {
-			w, next := s.words[to], s.words.at(to+1)
-			joins := (w.text == "of" || w.end-w.start == 1 && w.text == "and") && next.capital && next.foreign()
-			if first.capital && (!w.capital && !joins || w.valued || w.text == "i") || !first.capital && !w.foreign() {
-				break
-			}
-		}
+		s.add(m)
+		i = m.to - 1
+	}
+}
+
+// nameAround returns the bounds of the capitalised name that holds word i.
+func (s *sentence) nameAround(i int) (from, to int) {
+	start, end := s.words.clause(i)
+	inName := func(w word) bool {
+		return w.capital && !w.is("i") && (!w.valued || w.role == 0 && !dayWord.MatchString(w.text) && !monthWord.MatchString(w.text))
+	}
+	for from = i; from > max(start, 1) && inName(s.words[from-1]); {
+		from--
+	}
+	for to = i + 1; to < end; to++ {
+		w, next := s.words[to], s.words[:end].at(to+1)
+		joins := (w.is("of") || w.is("and") && w.end-w.start == len("&")) && next.capital && next.foreign()
 		// A number belongs to the name in "Pier 39", but not in "Bath 2 nights".
-		if k := slices.IndexFunc(s.mentions, func(m mention) bool { return m.from == to && m.number != "" }); k >= 0 &&
-			first.capital && to < end && (to+1 == end || s.words[to+1].role&(filler|wish) != 0 && s.words[to+1].text != "of") {
-			s.mentions, to = slices.Delete(s.mentions, k, k+1), to+1
-		}
-		s.mentions = append(s.mentions, mention{from: from, to: to, unknown: true})
-		i = to - 1
-	}
-	slices.SortFunc(s.mentions, func(a, b mention) int { return a.from - b.from })
-}
-
-func numberAt(words span) (int, string) {
-	for people, role := range []role{alone, couple} {
-		if n := slices.IndexFunc(append(slices.Clip(words[:min(len(words), 5)]), word{}), func(w word) bool { return w.role&role == 0 }); n > 0 {
-			return n, strconv.Itoa(people + 1)
-		}
-	}
-	for n := min(2, len(words)); n > 0; n-- {
-		if number, ok := natural.Number(words[:n].String()); ok && (n == 1 || len(words[0].text) > 4) {
-			return n, strconv.FormatFloat(number, 'f', -1, 64)
-		}
-	}
-	return 0, ""
-}
-
-var (
-	hourAndMinute = regexp.MustCompile(`^(\d{1,2})(?:[:.](\d\d))?$`)
-	// minutesPast holds the spoken ways to put minutes before an hour.
-	minutesPast = map[string]time.Duration{"half past": 30, "half": 30, "quarter past": 15, "quarter to": -15}
-)
-
-// clockAt reads a time. It is vague if it could lie before or after noon.
-func clockAt(words span) (length int, clock string, vague bool) {
-	for n := min(2, len(words)-1); n > 0; n-- {
-		if minutes, ok := minutesPast[words[:n].String()]; ok {
-			length, clock, vague = clockAt(words[n : n+1+min(1, len(words)-n-1)])
-			if hour, err := time.Parse("15:04", clock); err == nil && hour.Minute() == 0 {
-				return n + length, hour.Add(minutes * time.Minute).Format("15:04"), vague
-			}
-			return 0, "", false
-		}
-	}
-	text := words[0].text
-	if hour, ok := natural.Number(text); ok && text[0] > '9' {
-		text = strconv.Itoa(int(hour))
-	}
-	parts := hourAndMinute.FindStringSubmatch(text)
-	if parts == nil {
-		if clock, ok := natural.Clock(text); ok {
-			return 1, clock, false
-		}
-		return 0, "", false
-	}
-	length = 1
-	switch next := words.at(1).text; {
-	case next == "am" || next == "pm":
-		clock, ok := natural.Clock(text + next)
-		if !ok {
-			return 0, "", false
-		}
-		return 2, clock, false
-	case next == "oclock":
-		length = 2
-	}
-	if parts[2] == "" {
-		text += ":00"
-	}
-	clock, ok := natural.Clock(text)
-	if !ok {
-		return 0, "", false
-	}
-	return length, clock, text[0] != '0' && clock < "12:00"
-}
-
-var (
-	dayWord   = regexp.MustCompile(`^((mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(days?)?|today|tonight|tomorrow|\d\d?(st|nd|rd|th)|\d{4}-\d\d-\d\d)$`)
-	monthWord = regexp.MustCompile(`^(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)$`)
-	dateJoins = strings.Fields("this next coming the of in a day days week weeks after morning afternoon evening night")
-)
-
-// dateAt reads the longest date that words start with.
-func dateAt(words span, sent time.Time) (int, string) {
-	var texts []string
-	length, date, anchored := 0, "", false
-	for i, w := range words[:min(len(words), 6)] {
-		_, isNumber := natural.Number(w.text)
-		isDay, isMonth := dayWord.MatchString(w.text), monthWord.MatchString(w.text)
-		if !isNumber && !isDay && !isMonth && !slices.Contains(dateJoins, w.text) || i == 0 && (w.text == "the" || w.text == "of") {
+		numbered := w.digits() && len(w.text) <= 3 && (to+1 == end || next.role&(filler|wish) != 0 && !next.is("of"))
+		if !inName(w) && !joins && !numbered {
 			break
 		}
-		if texts = append(texts, w.text); isDay {
-			texts[i] = strings.Replace(w.text, "days", "day", 1) // "friday's good"
-		}
-		anchored = anchored || isDay || isMonth || i > 0 && (words[0].text == "in" || words[0].text == "this") && !isNumber
-		// A bare number ends a date only after its month, or as its year.
-		complete := !slices.Contains(dateJoins[:6], w.text) && (!isNumber || len(w.text) == 4 || monthWord.MatchString(words.at(i-1).text))
-		if anchored && complete {
-			if day, ok := natural.Date(strings.Join(texts, " "), sent); ok {
-				length, date = i+1, day
-			}
+	}
+	return from, to
+}
+
+func numberAt(words span) (length int, number string) {
+	for i, people := range []role{alone, couple} {
+		if n := words.until(func(w word) bool { return w.role&people == 0 }); n > 0 {
+			return n, strconv.Itoa(i + 1)
 		}
 	}
-	return length, date
+	for n := 1; n <= min(2, len(words)); n++ {
+		value, ok := natural.Number(words[:n].String())
+		if !ok {
+			break
+		}
+		length, number = n, strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return length, number
 }

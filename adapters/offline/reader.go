@@ -10,29 +10,35 @@ import (
 	"github.com/parley-dst/parley/state"
 )
 
-// maxSummary is the length of a summary, which is the start of the message.
-const maxSummary = 120
+const (
+	// maxSummary is the length of a summary, which is the start of the message.
+	maxSummary = 120
+	// maxChanges is more than a reading may hold, so that the checks report the excess.
+	maxChanges = 100
+)
 
 // reader reads one message.
 type reader struct {
-	*room
+	*setting
 	message   state.Message
 	sentences []*sentence
-	held      phrases[listed] // the free text that the room's goals hold
-	prior     state.Entry     // the message answered, if any
-	bot       *reader         // prior, if the bot wrote it
-	asked     []*slot         // what the bot, or else the message answered, asked for
-	engaged   bool            // the message is meant for the bot
-	changes   []state.Change
-	touched   map[*slot]bool
+	strange   int // how many of its words are foreign
+
+	prior   state.Entry     // the message answered, if any
+	heard   map[string]bool // the stems of its words
+	bot     *reader         // the same, parsed, if the bot wrote it
+	asked   []*slot         // the slots that it asked about
+	engaged bool            // this message is meant for the bot
+
+	changes []state.Change
+	touched map[*slot]bool
 }
 
 func (r *room) read(message state.Message) state.Reading {
-	m := r.parse(message, r.heldValues())
-	m.listen()
-	m.placeSentences()
+	m := r.setting().parse(message)
+	m.placeSentences(m.listen())
 	for _, s := range m.sentences {
-		if s.domain != nil {
+		if s.domain != nil && len(s.domain.slots) > 0 {
 			m.readMentions(s)
 			m.readFlags(s)
 			m.readReferences(s)
@@ -48,51 +54,60 @@ func (r *room) read(message state.Message) state.Reading {
 }
 
 // parse finds what a message's words may mean, whoever wrote it.
-func (r *room) parse(message state.Message, held phrases[listed]) *reader {
-	m := &reader{room: r, message: message, held: held, sentences: sentences(message.Text), touched: map[*slot]bool{}}
+func (c *setting) parse(message state.Message) *reader {
+	m := &reader{setting: c, message: message, sentences: sentences(message.Text), touched: map[*slot]bool{}}
 	for _, s := range m.sentences {
-		s.findMentions(message.Time, r.values, held)
-		s.findCues(r.cues)
+		s.findMentions(message.Time, c.values, c.held)
+		s.findCues(c.cues)
 		s.findUnknown()
+		m.strange += s.words.foreign()
 	}
 	return m
 }
 
-// heldValues indexes the free text in the goals, so that "york" is known once somebody has voted for York.
-func (r *room) heldValues() phrases[listed] {
-	held := newPhrases[listed](byName)
-	for _, goal := range r.goals() {
-		for _, slot := range r.domains[goal.Domain].slots {
-			seen := map[state.Value]bool{{}: true}
-			for _, said := range goal.Slots[slot.Name].Evidence {
-				if slot.kind == state.Text && !seen[said.Value] {
-					seen[said.Value] = true
-					held.add(bare(said.Value.String()), listed{slot: slot, value: said.Value.String()})
-				}
+// listen works out whom the message answers and what was asked. It returns the
+// domain that the talk is in, which a question from the bot may have moved.
+func (m *reader) listen() *domain {
+	m.prior = m.answered(m.message)
+	m.engaged = m.prior.Message == nil || strings.Contains(m.message.Text, "@")
+	current := m.startingDomain()
+	if m.prior.Message == nil {
+		return current
+	}
+	other := m.parse(*m.prior.Message)
+	other.placeSentences(current)
+	if other.message.Role == state.Agent {
+		m.bot, m.engaged = other, true
+	}
+	m.heard = map[string]bool{}
+	for _, s := range other.sentences {
+		for _, w := range s.words {
+			m.heard[w.stem] = true
+		}
+		if s.domain == nil || !s.question && (m.bot == nil || !s.words.has(request)) {
+			continue
+		}
+		if asked := s.askedFor(); len(asked) > 0 && len(m.asked) < len(s.domain.slots) {
+			m.asked = append(m.asked, asked...)
+			if m.bot != nil {
+				current = s.domain
 			}
 		}
 	}
-	return held
+	return current
 }
 
-// listen works out whom the message answers and what was asked.
-func (m *reader) listen() {
-	prior, ok := m.answered(m.message)
-	m.engaged = !ok || strings.Contains(m.message.Text, "@")
-	if !ok {
-		return
-	}
-	m.prior = prior
-	other := m.parse(*prior.Message, m.held)
-	if prior.Message.Role == state.Agent {
-		m.bot, m.engaged = other, true
-	}
-	other.placeSentences()
-	for _, s := range other.sentences {
-		if s.domain != nil && (s.question || m.bot != nil && s.words.has(wish) && len(s.mentions) == s.words.foreign()) {
-			m.asked = append(m.asked, s.named(0, len(s.words))...)
+// askedFor returns the slots that a question names, or offers a choice for.
+func (s *sentence) askedFor() []*slot {
+	asked := s.named(0, len(s.words))
+	for i := 1; i < len(s.mentions); i++ {
+		for _, l := range s.mentions[i].listed {
+			if l.slot.domain == s.domain && s.joined(s.mentions[i-1], s.mentions[i]) && !slices.Contains(asked, l.slot) {
+				asked = append(asked, l.slot)
+			}
 		}
 	}
+	return asked
 }
 
 // change records a change whose evidence is the clause around word i.
@@ -104,38 +119,17 @@ func (m *reader) change(s *sentence, i int, op state.Op, slot *slot, value strin
 	m.record(change)
 }
 
-// maxChanges is more than a reading may hold, so that the checks report the excess.
-const maxChanges = 100
-
 func (m *reader) record(change state.Change) {
 	repeats := func(old state.Change) bool { old.Quote = change.Quote; return old == change }
 	if len(m.changes) < maxChanges && !slices.ContainsFunc(m.changes, repeats) {
 		m.changes = append(m.changes, change)
 	}
-	if slot := m.slot(change); slot != nil {
-		m.touched[slot] = true
-	}
-}
-
-func (x *index) slot(change state.Change) *slot {
-	if d := x.domains[change.Domain]; d != nil {
-		if i := slices.IndexFunc(d.slots, func(s *slot) bool { return s.Name == change.Slot }); i >= 0 {
-			return d.slots[i]
-		}
-	}
-	return nil
+	m.touched[m.slot(change)] = true
 }
 
 // has reports a word with one of the roles anywhere in the message.
 func (m *reader) has(roles role) bool {
 	return slices.ContainsFunc(m.sentences, func(s *sentence) bool { return s.words.has(roles) })
-}
-
-func (m *reader) foreign() (count int) {
-	for _, s := range m.sentences {
-		count += s.words.foreign()
-	}
-	return count
 }
 
 func (m *reader) act() state.Act {
@@ -148,13 +142,12 @@ func (m *reader) act() state.Act {
 	return state.Constative
 }
 
-// best returns the key with the highest score, and its lead over the next.
+// best returns the key with the highest score and its lead over the next. A tie has no winner.
 func best[K comparable](scores map[K]float64) (winner K, lead float64) {
 	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b K) int { return cmp.Compare(scores[b], scores[a]) })
-	if len(ranked) == 0 {
-		return winner, 0
+	if len(ranked) > 0 {
+		lead = scores[ranked[0]]
 	}
-	lead = scores[ranked[0]]
 	if len(ranked) > 1 {
 		lead -= scores[ranked[1]]
 	}

@@ -8,98 +8,92 @@ import (
 
 // readReply reads what a message says about the one it answers: yes, no, me too.
 func (m *reader) readReply() {
-	if m.prior.Message == nil || len(m.sentences) == 0 {
-		return
+	switch {
+	case m.prior.Message == nil || len(m.sentences) == 0:
+	case m.bot != nil:
+		m.answerFlags()
+		m.takeOffer()
+	case m.has(suggestion):
+		m.takeOffer()
+	case m.prior.Reading != nil && m.prior.Message.Speaker != m.message.Speaker:
+		m.answerPerson()
 	}
-	if m.bot != nil {
-		m.answerBot()
-		return
-	}
+}
+
+// answerPerson copies the wants that a speaker agrees with. Needs that are each
+// person's own, such as a diet or a budget, take a "me too" and not just an "ok".
+func (m *reader) answerPerson() {
 	s := m.sentences[0]
 	_, end := s.words.clause(0)
 	opening := s.words[:end]
 	// Without a reply mark, only a message that says nothing else is sure to mean the one before.
-	bare := m.foreign() == 0 && len(m.changes) == 0 && !slices.ContainsFunc(m.sentences, func(s *sentence) bool { return s.question || len(s.mentions) > 0 })
-	if m.prior.Reading == nil || m.prior.Message.Speaker == m.message.Speaker || !bare && (m.message.ReplyTo == "" || opening.foreign() > 0) {
+	bare := m.strange == 0 && len(m.changes) == 0 && !slices.ContainsFunc(m.sentences, func(s *sentence) bool {
+		return s.question || len(s.mentions) > 0 || s.words.has(story|doubt)
+	})
+	if !bare && (m.message.ReplyTo == "" || opening.foreign() > 0) {
 		return
 	}
-	theirs := m.prior.Reading.Changes
+	theirs, own := m.prior.Reading.Changes, len(m.changes)
 	for _, change := range theirs {
 		slot := m.slot(change)
-		if slot == nil || m.touched[slot] && !slices.ContainsFunc(m.changes, func(c state.Change) bool { return c.Quote == opening.in(m.message.Text) && m.slot(c) == slot }) {
+		if slot == nil || slices.ContainsFunc(m.changes[:own], func(c state.Change) bool { return m.slot(c) == slot }) {
 			continue
 		}
-		personal := slot.Merge == state.ByUnion || slot.Merge == state.ByEach || slot.Merge == state.ByMin || slot.Merge == state.ByMax
 		switch {
 		case opening.has(echo) && change.Op != state.Withdraw:
-		case change.Op != state.Want || personal || len(m.changes) > 0 && m.touched[slot] && m.changes[0].Op != state.Want:
+		case change.Op != state.Want || slot.personal():
 			continue
 		case opening.has(refusal) && len(theirs) == 1:
 			change.Op = state.Veto
-		case !opening.has(approval) || opening.has(negation|refusal|doubt|story|courtesy):
+		case !opening.has(approval) || opening.has(negation|refusal|doubt|story|courtesy) || own == 0 && m.has(negation|refusal):
 			continue
 		}
-		change.Quote = opening.in(m.message.Text)
+		change.Quote = s.quote(m.message.Text, 0)
 		m.record(change)
 	}
 }
 
-// agreement returns where the message says yes, if it does.
-func (m *reader) agreement() (*sentence, int) {
-	for _, s := range m.sentences {
-		for i, w := range s.words {
-			before, after := s.around(i, i+1)
-			if w.role&approval != 0 && !before.has(negation|anything|doubt) && (len(before) <= 4 && before.foreign() == 0) && !after.at(0).foreign() {
-				return s, i
-			}
-		}
+// answerFlags reads a yes or no to the bot's question about yes-or-no slots alone.
+func (m *reader) answerFlags() {
+	s := m.sentences[0]
+	if s.words[0].role&(approval|negation) == 0 || m.has(anything) || len(m.offers(false)) > 0 ||
+		slices.ContainsFunc(m.asked, func(slot *slot) bool { return slot.kind != state.Bool || m.touched[slot] }) {
+		return
 	}
-	return nil, 0
+	for _, slot := range m.asked {
+		m.change(s, 0, state.Want, slot, slot.truth(s.words[0].role&approval != 0))
+	}
 }
 
-// answerBot reads a yes or no to the bot's question, and the taking of its offer.
-func (m *reader) answerBot() {
-	first := m.sentences[0]
-	if len(m.asked) > 0 && !m.has(anything) && first.words[0].role&(approval|negation) != 0 &&
-		!slices.ContainsFunc(m.asked, func(s *slot) bool { return s.kind != state.Bool || m.touched[s] }) {
-		for _, slot := range m.asked {
-			m.change(first, 0, state.Want, slot, slot.truth(first.words[0].role&approval != 0))
-		}
-	}
-	s, at := m.agreement()
+// takeOffer gives the speaker what the bot offered, if they say yes to it, ask
+// to book it or ask how to reach it. What the speaker says themselves comes first.
+func (m *reader) takeOffer() {
+	s, at := m.find(func(s *sentence, i int) bool {
+		before, after := s.around(i, i+1)
+		return s.words[i].role&approval != 0 && !before.has(negation|anything|doubt) && before.foreign() == 0 && !after.at(0).foreign()
+	})
 	agreed := s != nil
 	if !agreed {
-		s, at = m.followUp()
+		s, at = m.find(func(s *sentence, i int) bool { return s.words[i].role&(details|booking) != 0 && !s.negated(i, i+1) })
 	}
 	if s == nil {
 		return
 	}
-	offers := map[*slot][]string{}
-	for _, said := range m.bot.sentences {
-		if said.domain == nil {
-			continue
-		}
-		for _, f := range m.bot.fillings(said) {
-			proposed := said.question || said.words.has(wish) || slices.ContainsFunc(said.mentions, mention.titled) && f.slot.Type.Ordered() && f.number == ""
-			if !said.negated(f.from, f.to) && (f.slot.title && !f.unknown || agreed && proposed && f.slot.limit == 0 && (said.question || f.slot.Type.Ordered()) && !f.unknown) && !slices.Contains(offers[f.slot], f.value) {
-				offers[f.slot] = append(offers[f.slot], f.value)
-			}
-		}
-	}
-	for _, d := range m.order {
-		for _, slot := range d.slots {
-			if len(offers[slot]) == 1 && !m.touched[slot] && (!slot.title || !m.turnsAway(d)) {
-				m.change(s, at, state.Want, slot, offers[slot][0])
-			}
+	offers := m.offers(agreed)
+	for _, offer := range offers {
+		rival := func(other filling) bool { return other.slot == offer.slot && other.value != offer.value }
+		wantsAnother := func(s *sentence) bool { return s.domain == offer.slot.domain && s.words.has(another) }
+		if !m.touched[offer.slot] && offer.slot.domain == s.domain && !slices.ContainsFunc(offers, rival) && !slices.ContainsFunc(m.sentences, wantsAnother) {
+			m.change(s, at, state.Want, offer.slot, offer.value)
 		}
 	}
 }
 
-// followUp returns where the message asks to book what was offered, or how to reach it.
-func (m *reader) followUp() (*sentence, int) {
+// find returns the first word that matches.
+func (m *reader) find(match func(*sentence, int) bool) (*sentence, int) {
 	for _, s := range m.sentences {
-		for i, w := range s.words {
-			if (w.role&details != 0 || w.stem == "book" || w.stem == "reserv") && !s.negated(i, i+1) {
+		for i := range s.words {
+			if match(s, i) {
 				return s, i
 			}
 		}
@@ -107,75 +101,29 @@ func (m *reader) followUp() (*sentence, int) {
 	return nil, 0
 }
 
-// turnsAway reports a message that asks for something other than the offer in a domain.
-func (m *reader) turnsAway(d *domain) bool {
-	return slices.ContainsFunc(m.sentences, func(s *sentence) bool {
-		return s.domain == d && s.words.has(another) && !s.words.has(details) && len(m.changes) == 0
-	})
-}
-
-// readReferences reads values that are given by pointing at another goal: "the
-// same day", "from the hotel".
-func (m *reader) readReferences(s *sentence) {
-	for i, w := range s.words {
-		if w.role&same == 0 {
+// offers returns what the bot last put forward: the things it named, and with
+// terms also the values it proposed. Words that only describe a thing are no offer.
+func (m *reader) offers(terms bool) (offers []filling) {
+	bot := m.bot
+	if i := slices.IndexFunc(m.recent, func(e state.Entry) bool { return e.Message.Role == state.Agent }); bot == nil && i >= 0 {
+		bot = m.parse(*m.recent[i].Message)
+		bot.placeSentences(m.startingDomain())
+	}
+	if bot == nil {
+		return nil
+	}
+	for _, s := range bot.sentences {
+		if s.domain == nil {
 			continue
 		}
-		_, end := s.words.clause(i)
-		if as := slices.IndexFunc(s.words[i:end], func(w word) bool { return w.text == "as" || w.valued }); as >= 0 {
-			end = i + as
-		}
-		for _, slot := range s.named(i, min(end, i+6)) {
-			if value := m.elsewhere(s, slot); value != "" && !m.touched[slot] {
-				m.change(s, i, state.Want, slot, value)
+		naming := slices.ContainsFunc(s.mentions, mention.titled)
+		for _, f := range bot.fillings(s) {
+			when := f.slot.kind == state.Time || f.slot.kind == state.Date
+			proposed := f.slot.limit == 0 && (naming && when || !naming && s.question)
+			if !f.unknown && !s.negated(f.from, f.to) && (f.slot.title || terms && proposed) && len(offers) < maxChanges {
+				offers = append(offers, f)
 			}
 		}
 	}
-	for _, h := range s.hits {
-		if s.words.at(h.from-1).role&pointer == 0 {
-			continue
-		}
-		for _, goal := range m.goals() {
-			if d := m.domains[goal.Domain]; d != s.domain && h.names(d) {
-				m.placeOf(s, h, goal)
-			}
-		}
-	}
-}
-
-// placeOf gives the name of another goal's place to the slot that a cue picks for it.
-func (m *reader) placeOf(s *sentence, h hit, goal state.Goal) {
-	for _, source := range m.domains[goal.Domain].slots {
-		if name := goal.Slots[source.Name].Value; source.title && !name.IsZero() && !name.DontCare() {
-			at := mention{from: h.from, to: h.to, listed: []listed{{slot: source, value: name.String()}}}
-			scores := map[*slot]float64{}
-			for _, slot := range s.domain.slots {
-				if value, score := m.fit(s, at, slot); value != "" && score >= sure {
-					scores[slot] = score
-				}
-			}
-			if slot, _ := best(scores); slot != nil && !m.touched[slot] {
-				m.change(s, h.from, state.Want, slot, name.String())
-			}
-		}
-	}
-}
-
-// elsewhere returns the value that a like slot has in another goal: one that the
-// sentence names, or else the last discussed.
-func (m *reader) elsewhere(s *sentence, target *slot) (found string) {
-	for _, goal := range m.goals() {
-		d := m.domains[goal.Domain]
-		for _, source := range d.slots {
-			value := goal.Slots[source.Name].Value
-			alike := source.Name == target.Name || source.kind == state.Date && target.kind == state.Date
-			if goal.ID == s.goal.ID || !alike || value.IsZero() || value.DontCare() {
-				continue
-			}
-			if found == "" || slices.ContainsFunc(s.hits, func(h hit) bool { return h.names(d) }) {
-				found = value.String()
-			}
-		}
-	}
-	return found
+	return offers
 }

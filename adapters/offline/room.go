@@ -8,10 +8,6 @@ import (
 	"github.com/parley-dst/parley/state"
 )
 
-// lookBack is how many earlier messages are consulted. A batch always carries
-// that many, so readings do not depend on where it starts.
-const lookBack = 4
-
 // room is what is known just before a message.
 type room struct {
 	*index
@@ -41,41 +37,16 @@ func (r *room) pass(entry state.Entry, fresh bool) {
 	}
 }
 
-// recent returns the last few messages, newest first.
-func (r *room) recent() []state.Entry {
-	recent := slices.Clone(r.past[max(0, len(r.past)-lookBack):])
-	slices.Reverse(recent)
-	return recent
-}
-
-// answered returns the message that one replies to, or else the one before it.
-func (r *room) answered(message state.Message) (state.Entry, bool) {
+// answered returns the message that one replies to, or else the one before it, or else none.
+func (r *room) answered(message state.Message) state.Entry {
 	for _, entries := range [][]state.Entry{r.past, r.quoted} {
 		for _, entry := range slices.Backward(entries) {
 			if message.ReplyTo == "" || entry.Message.ID == message.ReplyTo {
-				return entry, true
+				return entry
 			}
 		}
 	}
-	return state.Entry{}, false
-}
-
-// goals returns the goals that are not dropped, last discussed first.
-func (r *room) goals() []state.Goal {
-	goals := slices.DeleteFunc(slices.Clone(r.state.Goals), func(g state.Goal) bool { return g.Status == state.Dropped })
-	slices.SortFunc(goals, func(a, b state.Goal) int { return cmp.Compare(b.Recency, a.Recency) })
-	return goals
-}
-
-// subject returns the domain under discussion. Small talk does not displace a goal.
-func (r *room) subject() *domain {
-	if d := r.domains[r.state.Segment().Domain]; d != nil {
-		return d
-	}
-	if goals := r.goals(); len(goals) > 0 {
-		return r.domains[goals[0].Domain]
-	}
-	return nil
+	return state.Entry{}
 }
 
 // resume rebuilds a fold from a snapshot, as far as reading needs it: the

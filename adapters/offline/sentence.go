@@ -17,6 +17,7 @@ type sentence struct {
 	question bool
 	hits     []hit
 	mentions []mention
+	scores   map[*domain]float64 // the evidence for each domain
 	domain   *domain
 	goal     state.Goal // zero if the domain has none yet
 }
@@ -52,7 +53,8 @@ func sentences(text string) []*sentence {
 	for _, w := range split(text) {
 		s := all[len(all)-1]
 		if breaks[w.text] == 0 {
-			if (w.text == "but" || w.text == "because") && !slices.Contains([]string{"anything", "where", "day", "time"}, s.words.at(len(s.words)-1).text) {
+			if w.is("because", "so") || w.is("but") && !s.words.last().is("anything", "where", "day", "time") ||
+				w.is("i", "we", "no") && s.words.last().is("and") {
 				clause++
 			}
 			w.clause = clause
@@ -116,7 +118,10 @@ func (s *sentence) findCues(cues phrases[cue]) {
 }
 
 // slight reports a cue such as "to" or "for", which means something only right before a value.
-func (s *sentence) slight(h hit) bool { return s.words[h.from:h.to].only(filler | floor | ceiling) }
+func (s *sentence) slight(h hit) bool {
+	w := s.words[h.from]
+	return h.to == h.from+1 && stopWord(w.text) && !w.is("when", "where", "each", "who", "what", "which", "why")
+}
 
 // around returns the words of a clause that lie before and after a part of it.
 func (s *sentence) around(from, to int) (before, after span) {
@@ -133,23 +138,24 @@ func (s *sentence) quote(text string, i int) string {
 }
 
 // named returns the slots of the sentence's domain that words from..to speak of.
-// Where a phrase points to several, other cues break the tie.
-func (s *sentence) named(from, to int) []*slot {
+// Where a phrase points to several, the other cues break the tie.
+func (s *sentence) named(from, to int) (slots []*slot) {
+	hits := slices.DeleteFunc(slices.Clone(s.hits), func(h hit) bool { return h.from < from || h.to > to || s.slight(h) })
 	total := map[*slot]float64{}
-	var hits []hit
-	for _, h := range s.hits {
-		if h.from >= from && h.to <= to && !s.slight(h) {
-			hits = append(hits, h)
-			for _, slot := range s.domain.slots {
-				total[slot] += h.weight(slot)
-			}
+	for _, h := range hits {
+		for _, slot := range s.domain.slots {
+			total[slot] += h.weight(slot)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.domain.slots), func(candidate *slot) bool {
-		return !slices.ContainsFunc(hits, func(h hit) bool {
+	for _, candidate := range s.domain.slots {
+		leads := func(h hit) bool {
 			return h.weight(candidate) > weak && !slices.ContainsFunc(s.domain.slots, func(rival *slot) bool {
-				return h.weight(rival) > weak && rival.kind == candidate.kind && total[rival] > total[candidate]+weak
+				return h.weight(rival) > weak && total[rival] > total[candidate]+weak
 			})
-		})
-	})
+		}
+		if slices.ContainsFunc(hits, leads) {
+			slots = append(slots, candidate)
+		}
+	}
+	return slots
 }

@@ -3,7 +3,6 @@ package offline
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/parley-dst/parley/state"
 )
@@ -22,134 +21,166 @@ type filling struct {
 func (m *reader) fillings(s *sentence) []filling {
 	found := make([]filling, len(s.mentions))
 	taken := map[*slot]bool{}
-	// The second round settles ties by elimination: "Ely to York" starts from Ely.
-	for round := range 2 {
-		for i, mention := range s.mentions {
-			if found[i].slot != nil {
+	for i, at := range s.mentions {
+		found[i] = m.fill(s, at, nil)
+		taken[found[i].slot] = true
+	}
+	for i, at := range slices.Backward(s.mentions) {
+		if found[i].slot != nil {
+			continue
+		}
+		// In "2 or 3 nights" and "between 7 and 9pm", the last value speaks for the one before.
+		if i+1 < len(found) && found[i+1].slot != nil && !at.unknown && s.joined(at, s.mentions[i+1]) {
+			if value, _ := m.fit(s, at, found[i+1].slot); value != "" && (at.listed == nil || !s.spans(at, s.mentions[i+1])) {
+				found[i] = filling{at, found[i+1].slot, value}
 				continue
 			}
-			scores, values := map[*slot]float64{}, map[*slot]string{}
-			for _, slot := range s.domain.slots {
-				if value, score := m.fit(s, mention, slot); value != "" && score >= sure {
-					if round > 0 && (taken[slot] || !s.goal.Slots[slot.Name].Value.IsZero()) {
-						score -= 0.01
-					}
-					scores[slot], values[slot] = score, value
-				}
-			}
-			if slot, _ := best(scores); slot != nil {
-				found[i], taken[slot] = filling{mention, slot, values[slot]}, true
-			}
 		}
-	}
-	// In "2 or 3 nights" and "between 7 and 9pm", the last value speaks for the one before.
-	for i := len(found) - 2; i >= 0; i-- {
-		if next := found[i+1]; next.slot != nil && found[i].slot == nil && !s.mentions[i].unknown && s.joined(s.mentions[i], next.mention) {
-			if value, _ := m.fit(s, s.mentions[i], next.slot); value != "" {
-				found[i] = filling{s.mentions[i], next.slot, value}
-			}
-		}
+		// A tie is settled by elimination: "Ely to York" starts from Ely.
+		found[i] = m.fill(s, at, func(slot *slot) bool { return taken[slot] || !s.goal.Slots[slot.Name].Value.IsZero() })
 	}
 	return slices.DeleteFunc(found, func(f filling) bool { return f.slot == nil })
 }
 
-// joined reports two mentions that form a list or a range.
-func (s *sentence) joined(a, b mention) bool {
-	between := s.words[a.to:max(a.to, b.from)]
-	return len(between) <= 3 && (between.only(filler) && slices.ContainsFunc(between, func(w word) bool {
-		return w.text == "or" || w.text == "and" || w.text == "to"
-	}) || len(between) == 0 && s.words[a.from].clause != s.words[b.from].clause || between.String() == "nor" || between.String() == "/")
+// fill picks the slot for one mention. Slots that are full lose a tie.
+func (m *reader) fill(s *sentence, at mention, full func(*slot) bool) filling {
+	scores, values := map[*slot]float64{}, map[*slot]string{}
+	for _, slot := range s.domain.slots {
+		if value, score := m.fit(s, at, slot); value != "" && score >= sure {
+			if full != nil && full(slot) {
+				score -= 0.01
+			}
+			scores[slot], values[slot] = score, value
+		}
+	}
+	slot, _ := best(scores)
+	return filling{at, slot, values[slot]}
 }
 
 // fit returns a mention as a slot's value, and how well it fits there.
 func (m *reader) fit(s *sentence, at mention, slot *slot) (value string, score float64) {
-	before, after := s.around(at.from, at.to)
-	asked := 0.0
-	if slices.Contains(m.asked, slot) {
-		asked = 0.5
-	}
-	switch slot.kind {
-	case state.Int, state.Number:
+	switch {
+	case slot.numeric():
 		return at.number, m.countFit(s, at, slot)
-	case state.Date:
-		if last := s.words[at.to-1].text; last[0] <= '9' && at.to == at.from+1 && after.at(0).role&(filler|wish|approval) == 0 && len(after) > 0 || after.at(0).text == "one" {
-			return "", 0 // "the 2nd floor"
-		}
-		return at.date, sure + s.pull(at, slot) + asked
-	case state.Time:
-		score = s.pull(at, slot) + asked
-		if bound := s.bound(at); bound&slot.limit != 0 {
-			score += 0.3
-		}
-		// A bare number is an hour only where nothing else is counted: "at 7", not "at 7 Elm Road".
-		lead := before.at(len(before) - 1)
-		timed := lead.text == "at" || lead.text == "around" || lead.role&(floor|ceiling) != 0 && lead.role&strict != 0 == (lead.text != "by" && lead.text != "until") || asked > 0
-		if at.number == "" || (timed || strings.Contains(at.number, ".")) && !after.at(0).foreign() && !s.counted(at) {
-			score += sure
-		} else {
-			score = 0
-		}
-		return m.clock(s, at, slot), score
-	case state.Bool:
-		return "", 0
-	}
-	var own []string
-	for _, l := range at.listed {
-		if l.slot == slot && (!l.short || !slices.ContainsFunc(at.listed, func(l listed) bool { return !l.short })) {
-			own = append(own, l.value)
-		}
-	}
-	if len(own) > 0 {
-		if slices.ContainsFunc(own, func(v string) bool { return v != own[0] }) && at.listed[0].short {
-			return "", 0
-		}
-		return own[0], sure + s.pull(at, slot) + asked
-	}
-	if slot.kind != state.Text {
-		return "", 0
-	}
-	if i := slices.IndexFunc(at.listed, func(l listed) bool { return l.slot.proper }); i >= 0 && slot.proper && !slot.title {
-		return at.listed[i].value, s.pull(at, slot) + 2*asked // the restaurant as a taxi's destination
-	}
-	if at.unknown {
+	case slot.kind == state.Time && at.clock != "":
+		return s.clock(at, slot), m.timeFit(s, at, slot)
+	case slot.kind == state.Date:
+		return at.date, sure + m.draw(s, at, slot)
+	case slot.kind == state.Text && at.unknown:
 		return s.words[at.from:at.to].in(m.message.Text), m.textFit(s, at, slot)
+	}
+	if value := at.valueOf(slot); value != "" && !m.loose(s, at, slot) {
+		return value, sure + m.draw(s, at, slot)
+	}
+	// One slot's name may be another's place: the restaurant as a taxi's destination.
+	if i := slices.IndexFunc(at.listed, func(l listed) bool { return l.slot.proper }); i >= 0 && slot.proper && !slot.title {
+		return at.valueOf(at.listed[i].slot), 1.2 * m.draw(s, at, slot)
 	}
 	return "", 0
 }
 
-// pull is how strongly the cues in a mention's clause draw it to a slot. Near
+// loose reports a value that only repeats what is under discussion: "a hotel"
+// where hotel is also a kind of hotel, or "the museum" once one is chosen.
+func (m *reader) loose(s *sentence, at mention, slot *slot) bool {
+	if slot.kind != state.Enum || slices.Contains(m.asked, slot) {
+		return false
+	}
+	if s.words[at.from].stem == slot.domain.stem && at.to == at.from+1 {
+		return !slices.ContainsFunc(s.mentions, func(other mention) bool {
+			return other.valueOf(slot) != "" && other.valueOf(slot) != at.valueOf(slot)
+		})
+	}
+	return s.words.at(at.from-1).role&pointer != 0 && m.titleOf(s.goal).holds(s.words[at.from])
+}
+
+// draw is what the cues and the question before add to a slot's score.
+func (m *reader) draw(s *sentence, at mention, slot *slot) float64 {
+	if slices.Contains(m.asked, slot) {
+		return s.pull(at, slot) + 0.85
+	}
+	return s.pull(at, slot)
+}
+
+// pull is how strongly the cues in a mention's clause point to a slot. Near
 // cues count most, and those before it more than those after.
-func (s *sentence) pull(at mention, slot *slot) (total float64) {
+func (s *sentence) pull(at mention, slot *slot) float64 {
 	before, after := s.around(at.from, at.to)
+	main, slight := 0.0, 0.0
 	for _, h := range s.hits {
 		weight := h.weight(slot)
 		switch {
 		case weight == 0:
 		case h.to <= at.from && h.from >= at.from-len(before):
-			gap := 0.0
-			for _, w := range s.words[h.to:at.from] {
-				if w.role&pointer == 0 {
-					gap++
-				}
-			}
-			if gap == 0 || !s.slight(h) {
-				total = max(total, 2*weight/(1+gap/2))
+			if gap := s.words[h.to:at.from].gap(); !s.slight(h) {
+				main = max(main, 2*weight/(1+gap/2))
+			} else if gap == 0 {
+				slight = max(slight, 2*weight)
 			}
 		case h.from >= at.to && h.to <= at.to+len(after) && !s.slight(h):
-			total = max(total, weight/float64(2+h.from-at.to))
+			main = max(main, weight/float64(2+h.from-at.to))
 		}
 	}
-	return total
+	if slot.kind == state.Time { // in "leave by 10", the verb says more than the preposition
+		return main + slight/5
+	}
+	return max(main, slight)
 }
 
-// counted reports a number that is followed by its unit.
+// gap measures the words between a cue and its value. Articles and other values hardly part them.
+func (s span) gap() (gap float64) {
+	for _, w := range s {
+		if w.valued {
+			gap += 0.3
+		} else if w.role&pointer == 0 {
+			gap++
+		}
+	}
+	return gap
+}
+
+// timeFit scores a time. A bare number is an hour only where one is expected
+// and nothing is counted: "at 7", but not "at 7 Elm Road".
+func (m *reader) timeFit(s *sentence, at mention, slot *slot) float64 {
+	before, after := s.around(at.from, at.to)
+	expected := before.last().is("at", "around", "after", "before", "by", "until") || slices.Contains(m.asked, slot) ||
+		strings.Contains(at.number, ".") || len(s.goal.Slots[slot.Name].Evidence) > 0 && m.soleSubject(s, slot)
+	if at.number != "" && (!expected || after.at(0).foreign() || s.measures(at) || s.words[at.from].is("one") && after.at(0).is("of")) {
+		return 0
+	}
+	score := sure + s.pull(at, slot)
+	if slices.Contains(m.asked, slot) {
+		score += 0.5
+	}
+	if s.bound(at)&slot.limit != 0 {
+		score += 0.1
+	}
+	return score
+}
+
+// soleSubject reports that a slot is the one with numbers or hours that was last
+// changed, so that a bare "make it 8" means it.
+func (m *reader) soleSubject(s *sentence, target *slot) bool {
+	last := m.lastChanged(func(slot *slot) bool { return slot.domain == s.domain && (slot.numeric() || slot.kind == state.Time) })
+	return len(last) == 1 && last[0] == target && s.words.has(wish|approval|negation|increase|floor|ceiling)
+}
+
+// counted reports a number that is followed by the unit of some slot.
 func (s *sentence) counted(at mention) bool {
-	return slices.ContainsFunc(s.hits, func(h hit) bool {
-		return h.from == at.to && s.words[h.from].clause == s.words[at.from].clause && (h.to-h.from > 1 || !s.slight(h)) &&
-			slices.ContainsFunc(h.cues, func(c cue) bool {
-				return c.slot != nil && c.weight > weak && (c.slot.kind == state.Int || c.slot.kind == state.Number)
-			})
+	return at.number != "" && slices.ContainsFunc(s.hits, func(h hit) bool {
+		return s.isUnit(h, at) && slices.ContainsFunc(h.cues, func(c cue) bool { return c.slot != nil && c.slot.numeric() && c.weight > weak })
 	})
+}
+
+// isUnit reports a cue that stands where a number's unit would: "4 people", "2 more rooms".
+func (s *sentence) isUnit(h hit, at mention) bool {
+	return h.from >= at.to && h.from <= at.to+1 && s.words[h.from].clause == s.words[at.from].clause && !s.slight(h) &&
+		(h.from == at.to || s.words[at.to].role&increase != 0)
+}
+
+// measures reports a number that has some unit, be it a slot's or not.
+func (s *sentence) measures(at mention) bool {
+	_, after := s.around(at.from, at.to)
+	return s.counted(at) || after.at(0).role&unit != 0 || after.at(0).is("of")
 }
 
 // countFit scores a number, which needs a unit, a cue or a question to mean anything.
@@ -158,169 +189,84 @@ func (m *reader) countFit(s *sentence, at mention, slot *slot) (score float64) {
 		return 0
 	}
 	before, after := s.around(at.from, at.to)
-	free := !after.at(0).foreign() && !s.counted(at) && after.at(0).text != "of" && !slices.Contains(timeUnits, after.at(0).stem)
+	free := !after.at(0).foreign() && !s.measures(at)
 	for _, h := range s.hits {
-		weight := h.weight(slot)
-		switch {
-		case weight == 0:
-		case h.from >= at.to && h.to <= at.to+len(after) && (h.to-h.from > 1 || !s.slight(h)):
-			if between := s.words[at.to:h.from]; len(between) == 0 || len(between) == 1 && (between.has(increase) || between[0].text == "total") {
-				score = max(score, 4*weight)
-			}
-		case h.to <= at.from && h.from >= at.from-len(before) && free:
+		if s.isUnit(h, at) {
+			score = max(score, 4*h.weight(slot))
+		} else if free && h.to <= at.from && h.from >= at.from-len(before) {
 			if between := s.words[h.to:at.from]; len(between) == 0 || !s.slight(h) && between.only(link|floor|ceiling) {
-				score = max(score, 1.5*weight)
+				score = max(score, 1.5*h.weight(slot))
 			}
 		}
 	}
-	if score > 0 || !free || s.words[at.from].text == "one" && len(before)+len(after) > 2 || before.at(len(before)-1).text == "at" {
+	pronoun := s.words[at.from].is("one") && len(before)+len(after) > 2 && !before.has(increase)
+	if score >= sure || !free || pronoun || before.last().is("at") {
 		return score
 	}
 	if _, err := slot.Parse(at.number, m.message.Time); err != nil {
 		return 0
 	}
-	if slices.Contains(m.asked, slot) {
+	switch {
+	case slices.Contains(m.asked, slot):
 		return 1.1 * sure
-	}
-	// "Make it 5" and "my max is 30" go to the number that was last spoken of.
-	if (before.has(wish|floor|ceiling|increase) || after.has(wish|approval)) && before.foreign()+after.foreign() == 0 && m.lastCount(s) == slot {
+	case before.foreign()+after.foreign() > 0:
+		return 0
+	case m.soleSubject(s, slot), s.bound(at)&slot.limit != 0 && !before.has(strict):
 		return sure
 	}
 	return 0
 }
 
-var timeUnits = []string{"minut", "min", "hour", "day", "week", "month", "year", "time"}
-
-// lastCount returns the numeric slot last changed, or else the only one with a value.
-func (m *reader) lastCount(s *sentence) *slot {
-	numeric := func(slot *slot) bool {
-		return slot != nil && slot.domain == s.domain && (slot.kind == state.Int || slot.kind == state.Number)
-	}
-	var candidates []*slot
-	for _, entry := range m.recent() {
-		if entry.Reading != nil && len(candidates) == 0 {
-			for _, change := range entry.Reading.Changes {
-				if slot := m.slot(change); numeric(slot) {
-					candidates = append(candidates, slot)
-				}
-			}
-		}
-	}
-	if len(candidates) == 0 {
-		candidates = slices.DeleteFunc(slices.Clone(s.domain.slots), func(slot *slot) bool {
-			return !numeric(slot) || len(s.goal.Slots[slot.Name].Evidence) == 0
-		})
-	}
-	if candidates = slices.Compact(candidates); len(candidates) == 1 {
-		return candidates[0]
-	}
-	return nil
-}
-
 // textFit scores words that the schema does not list. They need a cue, a
 // question, or the look of a name where only one slot takes names.
 func (m *reader) textFit(s *sentence, at mention, slot *slot) float64 {
+	const longest = 6
 	before, after := s.around(at.from, at.to)
 	words := s.words[at.from:at.to]
-	alone := before.foreign()+after.foreign() == 0
-	wanted := before.has(wish|negation) || after.has(wish|refusal) || s.question && len(s.words) <= len(words)+1
-	capital := words[0].capital && (at.from > 0 || wanted || len(words) > 1) && (len(words[0].text) > 3 || words.in(m.message.Text) != strings.ToUpper(words.String()))
-	if len(words) > 6 || m.person(words) || words[0].text[0] == '@' {
+	if len(words) > longest || m.person(words) {
 		return 0
 	}
-	score := 0.0
-	if pull := s.pull(at, slot); pull > 1.5 && (capital && slot.proper || !slot.proper && len(slot.Values) == 0 || slot.proper && m.introduced(s, at)) {
-		score = pull
+	alone := before.foreign()+after.foreign() == 0
+	wanted := before.has(wish|negation) || after.has(wish|refusal)
+	open := !slot.proper && len(slot.Values) == 0
+	// A capital says little at the start of a sentence, or in shouting.
+	name := words[0].capital && (at.from > 0 || wanted || len(words) > 1) && !shouted(words.in(m.message.Text))
+
+	if pull := s.pull(at, slot); pull > 1.5 && (open || slot.proper && (name || s.introduces(at))) {
+		return pull
 	}
 	switch {
-	case slot.title && before.at(len(before)-1).role&naming != 0 && m.topical(s):
-		score += 2 * sure
-	case slices.Contains(m.asked, slot) && alone && m.foreign() == words.foreign() && before.only(filler|wish|approval|everyday) && !m.has(story|courtesy) && (capital || len(s.words) <= len(words)+2):
-		score += sure
-	case capital && slot.proper && len(slot.Cues) == 0 && alone && (wanted || m.topical(s) && slices.Contains([]string{"at", "in"}, before.at(len(before)-1).text)):
-		if !slot.title || before.at(len(before)-1).text != "in" {
-			score += sure
+	case slot.title && before.last().role&naming != 0 && s.topical():
+		return 2 * sure
+	case !alone:
+	case slices.Contains(m.asked, slot) && m.strange == words.foreign() && !s.words.has(story|courtesy|anything|doubt) && (name || len(s.words) <= len(words)+2):
+		return 1.1 * sure
+	case name && slot.proper && len(slot.Cues) == 0:
+		if lead := before.last(); lead.is("in") && slot.title || lead.is("with", "from", "by", "near", "and") && !s.listedWith(at) {
+			return 0
+		} else if wanted || s.topical() && lead.is("at", "in") || s.listedWith(at) {
+			return sure
 		}
-	case !capital && !slot.proper && len(slot.Values) == 0 && alone && wanted && m.justDiscussed(slot):
-		score += sure
+	case !name && open && wanted && after.only(filler|wish|courtesy) && m.justDiscussed(slot):
+		return sure
 	}
-	return score
+	return 0
 }
 
-// introduced reports lower-case words that stand where only a place can: "from
-// elm court", "to the airport", but not "to sort".
-func (m *reader) introduced(s *sentence, at mention) bool {
+func shouted(text string) bool { return len(text) > 3 && text == strings.ToUpper(text) }
+
+// listedWith reports a mention that follows another in a list of choices.
+func (s *sentence) listedWith(at mention) bool {
+	return s.words.at(at.from-1).is("or") && slices.ContainsFunc(s.mentions, func(other mention) bool { return other.to == at.from-1 })
+}
+
+// introduces reports lower-case words that stand where only a place can: "from
+// elm court", "a cab to the airport", but not "need to sort".
+func (s *sentence) introduces(at mention) bool {
 	before, after := s.around(at.from, at.to)
-	lead := before.at(len(before) - 1).text
-	if lead == "the" {
-		return slices.Contains([]string{"from", "to"}, before.at(len(before)-2).text) && m.topical(s)
+	if before.last().is("the") {
+		return before.at(len(before)-2).is("from", "to") && (s.topical() || before.contains("from"))
 	}
-	return after.at(0).role&pointer == 0 && (lead == "from" || lead == "to" && slices.ContainsFunc(s.hits, func(h hit) bool {
-		return h.to == at.from-1 && h.names(s.domain) || h.to < at.from && s.words[h.from].text == "from"
-	}))
-}
-
-// justDiscussed reports that one of the last messages changed or named a slot.
-func (m *reader) justDiscussed(target *slot) bool {
-	return slices.ContainsFunc(m.recent(), func(e state.Entry) bool {
-		if e.Reading == nil {
-			return false
-		}
-		return slices.ContainsFunc(e.Reading.Changes, func(c state.Change) bool { return m.slot(c) == target }) ||
-			slices.Contains(strings.Fields(strings.ToLower(e.Reading.Summary)), target.Name)
-	})
-}
-
-// person reports words that name somebody in the room.
-func (m *reader) person(words span) bool {
-	is := func(name string) bool {
-		first, _, _ := strings.Cut(name, " ")
-		return strings.EqualFold(first, strings.TrimSuffix(words[0].text, "s")) || strings.EqualFold(first, words[0].text)
-	}
-	for _, goal := range m.state.Goals {
-		for id, name := range goal.Names {
-			if is(name) || is(id) {
-				return true
-			}
-		}
-	}
-	return slices.ContainsFunc(m.recent(), func(e state.Entry) bool { return is(e.Message.Name) || is(e.Message.Speaker) })
-}
-
-// clock places a time without am or pm in the day: by the sentence, by the times
-// already proposed, or by the domain. A bare hour that none of them places is dropped.
-func (m *reader) clock(s *sentence, at mention, slot *slot) string {
-	if !at.vague {
-		return at.clock
-	}
-	morning, _ := time.Parse("15:04", at.clock)
-	evening := morning.Add(12 * time.Hour)
-	near := ""
-	for _, said := range s.goal.Slots[slot.Name].Evidence {
-		near = said.Value.String()
-	}
-	for _, other := range s.mentions {
-		if other.clock != "" && !other.vague && other.number == "" && s.joined(at, other) {
-			near = other.clock
-		}
-	}
-	reference, err := time.Parse("15:04", near)
-	switch {
-	case s.words.has(early):
-		return at.clock
-	case err == nil && reference.Sub(morning).Abs() <= 3*time.Hour:
-		return at.clock
-	case err == nil && reference.Sub(evening).Abs() <= 3*time.Hour,
-		morning.Hour() < 10 && (slot.domain.late || s.partOfDay()):
-		return evening.Format("15:04")
-	case at.number != "" && !slot.domain.late:
-		return ""
-	}
-	return at.clock
-}
-
-func (s *sentence) partOfDay() bool {
-	return slices.ContainsFunc(s.words, func(w word) bool {
-		return slices.Contains([]string{"tonight", "evening", "afternoon", "night"}, w.text)
-	})
+	return after.only(filler|wish) || after.at(0).is("to", "at", "by", "on", "for") && before.last().is("from") ||
+		before.last().is("from")
 }

@@ -10,6 +10,7 @@ import (
 
 // readMentions turns the values in a sentence into wants, vetoes and bounds.
 func (m *reader) readMentions(s *sentence) {
+	m.findPlaces(s)
 	found := m.fillings(s)
 	var op state.Op
 	for i, f := range found {
@@ -42,47 +43,51 @@ func (m *reader) readMentions(s *sentence) {
 	}
 }
 
-// spans reports the two ends of a range: "between 7 and 9", "7 to 9".
-func (s *sentence) spans(a, b mention) bool {
-	between := s.words[a.to:b.from].String()
-	return between == "to" || between == "and" && s.words.at(a.from-1).text == "between"
-}
-
 // meant reports that a mention states a wish, and is not part of a story, a
 // joke or a question about what is so.
 func (m *reader) meant(s *sentence, at mention) bool {
 	before, after := s.around(at.from, at.to)
-	wished, odd := false, 0
 	// The nearest marker before the mention sets its mood.
-	for i := at.from - 1; i >= 0 && !wished; i-- {
-		w, own := s.words[i], i >= at.from-len(before)
-		if w.role&story != 0 || own && (w.role&doubt != 0 || w.role&inquiry != 0 && !at.titled() && (s.question || w.text != "is")) && w.role&wish == 0 {
-			return false
-		}
-		wished = w.role&wish != 0
-		if w.foreign() {
-			odd++
+	lead := s.words[:at.from]
+	for i, w := range slices.Backward(lead) {
+		if w.role&(wish|story) != 0 {
+			lead = lead[i:]
+			break
 		}
 	}
-	if after.has(doubt) || s.words.has(doubt) && s.words[len(s.words)-1].role&doubt != 0 || !wished && after.has(story) || s.words[at.from].role&(story|courtesy) != 0 {
+	wished := lead.at(0).role&wish != 0
+	switch {
+	case !wished && (lead.has(story) || after.has(story)), s.words[at.from].role&(story|courtesy) != 0:
+		return false
+	case s.words.has(irony), before[max(0, len(before)-len(lead)):].has(doubt), after.has(doubt):
+		return false
+	case before.inquires() && !before.has(wish) && !after.has(approval) && !at.titled() && (at.listed != nil || at.clock+at.date+at.number != "" || !m.engaged):
 		return false
 	}
 	foreign := before.foreign() + after.foreign()
+	chatting := m.state.Segment().Domain == state.Other
 	switch {
-	case wished && (odd == 0 || odd == 1 && at.listed != nil):
-		return true
-	case m.engaged || m.topical(s) || at.titled():
+	case m.engaged || s.topical() || at.titled():
 		return wished || foreign <= 2
-	case foreign > 0:
-		return before.foreign() == 0 && after.at(0).role&(wish|approval|refusal) != 0 || foreign == 1 && s.counted(at)
-	case before.has(wish|approval|negation|retraction|floor|ceiling) || after.has(wish|approval|refusal|negation|floor|ceiling) || s.counted(at):
+	case wished && lead.foreign() == 0:
+		return !chatting || !after.at(0).foreign() || s.counted(at)
+	case foreign > 1:
+		return before.foreign() == 0 && after.at(0).role&(wish|approval|refusal) != 0
+	case foreign == 1:
+		return at.unknown || s.counted(at) || after.at(0).role&(wish|approval|refusal) != 0 || wished && (at.listed != nil || s.bound(at) != 0)
+	case before.has(wish|approval|negation|retraction|floor|ceiling|increase) || after.has(wish|approval|refusal|negation|floor|ceiling):
 		return true
-	case at.listed != nil && at.date == "":
+	case s.counted(at) || at.listed != nil && at.date == "":
 		return true
 	}
 	// With no marker at all, the clause must hold nothing but values, and not answer other talk.
 	idle := func(w word) bool { return w.role&filler == 0 && !w.cued && !w.valued }
-	return m.state.Segment().Domain != state.Other && !slices.ContainsFunc(before, idle) && !slices.ContainsFunc(after, idle)
+	return !chatting && !slices.ContainsFunc(before, idle) && !slices.ContainsFunc(after, idle)
+}
+
+// inquires reports the start of a question about what is so: "is it open", but not "is there".
+func (s span) inquires() bool {
+	return s.at(0).is("who", "why") || s.at(0).is("is", "are", "does", "do") && s.at(1).is("it", "that", "this", "the", "they", "these", "those")
 }
 
 // stance returns what the speaker does with a value, which it may adjust, or nothing if unsure.
@@ -97,7 +102,7 @@ func (m *reader) stance(s *sentence, f *filling) state.Op {
 		return state.Withdraw
 	case bound == 0 && negated:
 		return state.Veto
-	case bound == 0 && f.slot.kind == state.Int && (before.at(len(before)-1).role|after.at(0).role)&increase != 0:
+	case bound == 0 && f.slot.kind == state.Int && (before.last().role|after.at(0).role)&increase != 0:
 		total, err := strconv.Atoi(s.goal.Slots[f.slot.Name].Value.String())
 		more, _ := strconv.Atoi(f.value)
 		if f.value = strconv.Itoa(total + more); err != nil {
@@ -167,14 +172,13 @@ func (s *sentence) negated(from, to int) bool {
 		between := before[i+1:]
 		switch {
 		case w.role&negation == 0:
-		case w.text == "no" || w.text == "nope" || w.text == "nah":
+		case s.question && before.at(i-1).is("is", "are", "you", "there"), s.question && w.is("no"):
+			return false // "aren't there any Thai places?"
+		case w.is("no", "nope", "nah"):
 			// A bare "no" is more often an answer: "no I want thai", "no 4 people".
-			return between.only(floor|ceiling|increase) && (len(between) > 0 || s.words[from].text[0] > '9') ||
-				len(between) > 0 && between[0].text == "need"
+			return between.only(floor|ceiling|increase) && (len(between) > 0 || !s.words[from].digits()) || between.at(0).is("need")
 		default:
-			return len(between) <= 7 && !slices.ContainsFunc(between, func(w word) bool {
-				return slices.Contains([]string{"i", "we", "so", "just", "only", "and", "please"}, w.text) || w.valued
-			})
+			return len(between) <= 7 && !between.contains("i", "we", "just", "only", "please") && between.until(func(w word) bool { return w.valued }) == len(between)
 		}
 	}
 	return false
@@ -198,7 +202,9 @@ func (m *reader) readFlags(s *sentence) {
 				continue
 			}
 			before, after := s.around(h.from, h.to)
-			if !before.has(anything) && !after.has(anything) && m.meant(s, mention{from: h.from, to: h.to}) {
+			clause := slices.Concat(before, after)
+			indifferent := clause.has(anything) && !before.contains("just", "long", "only")
+			if !indifferent && m.meant(s, mention{from: h.from, to: h.to}) {
 				m.change(s, h.from, state.Want, slot, slot.truth(!s.negated(h.from, h.to)))
 			}
 		}
@@ -207,25 +213,24 @@ func (m *reader) readFlags(s *sentence) {
 
 // readIndifference reads "any time is fine", and "I don't mind" in answer to a question.
 func (m *reader) readIndifference(s *sentence) {
-	for from, to := 0, 0; from < len(s.words); from = to {
-		_, to = s.words.clause(from)
-		clause := s.words[from:to]
+	for i, w := range s.words {
+		before, after := s.around(i, i+1)
 		var slots []*slot
-		at := slices.IndexFunc(clause, func(w word) bool { return w.role&anything != 0 })
-		if at >= 0 {
+		switch {
+		case w.role&anything != 0 && !before.has(anything):
 			// "I don't mind as long as it's cheap" says nothing of what follows.
-			end := from + slices.IndexFunc(append(slices.Clip(clause[at:]), word{valued: true}), func(w word) bool { return w.valued || w.text == "long" || w.text == "just" }) + at
-			if slots = s.named(from, end); len(slots) == 0 && s.words[from:end].foreign() == 0 {
+			end := i + 1 + after.until(func(w word) bool { return w.valued || w.is("long", "just") })
+			if slots = s.named(i-len(before), end); len(slots) == 0 && s.words[i-len(before):end].foreign() == 0 && len(m.asked) <= 2 {
 				slots = m.asked
 			}
-		} else if at = slices.IndexFunc(clause, func(w word) bool { return w.text == "any" }); at >= 0 && !s.question && !clause.has(negation|another) {
-			if clause[at:].has(approval) || len(clause) <= 4 || len(m.asked) > 0 {
-				slots = s.named(from+at+1, min(to, from+at+4))
+		case w.is("any") && !s.question && !before.has(negation) && !after.has(another):
+			if after.has(approval) || len(before)+len(after) < 4 || len(m.asked) > 0 {
+				slots = s.named(i+1, i+1+min(3, len(after)))
 			}
 		}
 		for _, slot := range slots {
 			if !m.touched[slot] && slot.domain == s.domain && !slot.title {
-				m.change(s, from+at, state.Any, slot, "")
+				m.change(s, i, state.Any, slot, "")
 			}
 		}
 	}

@@ -8,121 +8,135 @@ import (
 )
 
 // switchLead is how far another domain must lead the current one to take over.
-const switchLead = 0.55
+const switchLead = 0.5
 
-// evidence scores the domains that a sentence speaks of.
+// signs returns how strongly a phrase speaks of each domain. Slot cues that
+// several domains share say little.
+func (s *sentence) signs(h hit) map[*domain]float64 {
+	own, parts := map[*domain]float64{}, map[*domain]float64{}
+	for _, c := range h.cues {
+		if c.slot != nil {
+			parts[c.domain] = max(parts[c.domain], c.weight*weak)
+		} else if c.intent == "" {
+			own[c.domain] = c.weight
+		}
+	}
+	for d, weight := range parts {
+		own[d] = max(own[d], weight/float64(len(parts)))
+	}
+	return own
+}
+
+// evidence scores the domains that a sentence speaks of. The best sign counts
+// in full and further ones in part.
 func (m *reader) evidence(s *sentence) map[*domain]float64 {
-	scores := map[*domain]float64{}
-	// A sign that many domains share says little, unless it is their very name.
-	add := func(signs map[*domain]float64) {
+	top, sum := map[*domain]float64{}, map[*domain]float64{}
+	add := func(at int, signs map[*domain]float64) {
 		for d, weight := range signs {
-			if weight <= weak*1.5 {
-				weight /= float64(len(signs))
-			}
-			scores[d] += weight
+			weight *= s.prominence(at)
+			top[d], sum[d] = max(top[d], weight), sum[d]+weight
 		}
 	}
 	for _, h := range s.hits {
-		if s.slight(h) {
+		if !s.slight(h) {
+			add(h.from, s.signs(h))
+		}
+	}
+	for _, at := range s.mentions {
+		if len(at.listed) == 0 || !m.meant(s, at) {
 			continue
 		}
 		signs := map[*domain]float64{}
-		for _, c := range h.cues {
-			weight := c.weight
-			switch {
-			case c.domain == nil || c.intent != "":
-				continue
-			case c.slot != nil:
-				weight *= weak
-			case s.landmark(h.from):
-				weight *= 0.1
-			}
-			signs[c.domain] = max(signs[c.domain], weight)
+		for _, l := range at.listed {
+			signs[l.slot.domain] = max(signs[l.slot.domain], l.slot.sign())
 		}
-		add(signs)
-	}
-	for _, mention := range s.mentions {
-		signs := map[*domain]float64{}
-		for _, l := range mention.listed {
-			switch {
-			case !m.meant(s, mention):
-			case l.slot.title && !s.landmark(mention.from):
-				signs[l.slot.domain] = strong
-			case !l.slot.title:
-				signs[l.slot.domain] = max(signs[l.slot.domain], weak*1.5)
-			}
+		for d := range signs {
+			signs[d] /= float64(len(signs))
 		}
-		add(signs)
+		add(at.from, signs)
 	}
-	return scores
+	for d := range top {
+		top[d] += (sum[d] - top[d]) / 3
+	}
+	return top
 }
 
-var placeWords = []string{"from", "to", "near", "as", "between", "leave", "leaving", "by", "after", "before"}
-
-// landmark reports that word i only locates something else: "near the hotel", "to Luigi's".
-func (s *sentence) landmark(i int) bool {
-	before := s.words.at(i - 1)
-	if before.role&pointer != 0 {
-		return slices.Contains(placeWords, s.words.at(i-2).text) || s.words.at(i-2).text == "at" && s.words.at(i-3).stem == "arriv"
+// sign is how strongly one of the slot's values speaks of its domain. A place
+// that things merely start from or go to says least.
+func (s *slot) sign() float64 {
+	switch {
+	case s.title:
+		return strong
+	case s.proper:
+		return weak
 	}
-	return s.words[i].valued && slices.Contains(placeWords, before.text)
+	return kin
+}
+
+// prominence weighs word i as the subject of its sentence. "A taxi" is what is
+// asked for, while "to the hotel" only locates it.
+func (s *sentence) prominence(i int) float64 {
+	before, _ := s.around(i, i+1)
+	for distance := 1; distance <= 3; distance++ {
+		w, next := before.at(len(before)-distance), s.words[max(0, i-distance+1)]
+		switch {
+		case w.is("a", "an"):
+			return 1.4 - 0.01*float64(min(i, 20)) // the first of two is the subject
+		case w.is("from", "near", "as", "between", "leave", "leaving", "before"),
+			w.is("to") && (next.role&pointer != 0 || next.valued || next.capital),
+			w.is("at") && before.at(len(before)-distance-1).stem == "arriv":
+			return 0.2
+		}
+	}
+	return 1
 }
 
 // placeSentences gives each sentence its domain and goal. A sentence stays in
 // the domain before it until another clearly leads.
-func (m *reader) placeSentences() {
-	current := m.subject()
-	if m.bot == nil && m.prior.Reading != nil && m.message.ReplyTo != "" {
-		current = cmp.Or(m.domains[m.prior.Reading.Domain], current)
-	}
-	if current == nil && len(m.order) == 1 {
-		current = m.order[0]
-	}
+func (m *reader) placeSentences(current *domain) {
 	for i, s := range m.sentences {
-		scores := m.evidence(s)
+		s.scores = m.evidence(s)
 		top := current
 		for _, d := range m.order {
-			if scores[d] > scores[top] {
+			if s.scores[d] > s.scores[top] {
 				top = d
 			}
 		}
-		if current == nil || len(current.slots) == 0 || scores[top]-scores[current] >= switchLead {
+		if _, lead := best(s.scores); current == nil && (lead > 0 || s.scores[top] >= switchLead) || s.scores[top]-s.scores[current] >= switchLead {
 			current = top
 		}
 		s.domain = current
-		for j := i - 1; j >= 0 && m.sentences[j].domain == nil && current != nil; j-- {
+		for j := i - 1; j >= 0 && current != nil && m.sentences[j].domain == nil; j-- {
 			m.sentences[j].domain = current
 		}
 	}
 	for _, s := range m.sentences {
-		if s.domain != nil && len(s.domain.slots) > 0 {
-			s.goal = m.goalFor(s)
-		}
+		s.goal = m.goalFor(s)
 	}
 }
 
 // goalFor returns the goal that a sentence means: a further one if it says so,
-// the one whose opening words it alone repeats ("the birthday dinner"), or the last discussed.
+// the one whose opening words it repeats ("the birthday dinner"), the one replied
+// to, or the last discussed.
 func (m *reader) goalFor(s *sentence) state.Goal {
-	goals := slices.DeleteFunc(m.goals(), func(g state.Goal) bool { return g.Domain != s.domain.Name })
-	if len(goals) == 0 {
+	goals := slices.DeleteFunc(slices.Clone(m.goals), func(g state.Goal) bool { return m.domains[g.Domain] != s.domain })
+	switch {
+	case len(goals) == 0:
 		return state.Goal{}
-	}
-	if slices.ContainsFunc(s.words, func(w word) bool { return w.role&further != 0 && w.text == "separate" }) && m.topical(s) {
+	case s.words.has(further) && s.topical():
 		return state.Goal{ID: m.state.NextGoal}
-	}
-	if len(goals) == 1 {
+	case len(goals) == 1:
 		return goals[0]
 	}
 	scores := map[int]float64{}
 	for i, goal := range goals {
-		for _, w := range split(goal.About) {
-			if slices.ContainsFunc(s.words, func(own word) bool { return own.foreign() && own.stem == w.stem }) {
+		for _, w := range s.words {
+			if w.foreign() && m.about[goal.ID][w.stem] {
 				scores[i]++
 			}
 		}
 		if m.message.ReplyTo != "" && m.prior.Reading != nil && m.prior.Reading.Goal == goal.ID {
-			scores[i] += strong / 2
+			scores[i] += weak
 		}
 	}
 	i, _ := best(scores)
@@ -130,52 +144,55 @@ func (m *reader) goalFor(s *sentence) state.Goal {
 }
 
 // topical reports that a sentence names its own domain.
-func (m *reader) topical(s *sentence) bool {
+func (s *sentence) topical() bool {
 	return slices.ContainsFunc(s.hits, func(h hit) bool { return h.names(s.domain) })
 }
 
 // names reports a phrase that stands for a domain, as "dinner" does for a restaurant.
 func (h hit) names(d *domain) bool {
-	return slices.ContainsFunc(h.cues, func(c cue) bool { return c.domain == d && c.slot == nil && c.intent == "" && c.weight > weak })
+	return slices.ContainsFunc(h.cues, func(c cue) bool { return c.domain == d && c.slot == nil && c.intent == "" && c.weight >= kin })
 }
 
-// label says what the message is about, and whether that is a new topic.
+// label says what the message is about, and whether that is a new topic. Its
+// last subject is the one that the talk goes on with.
 func (m *reader) label() state.Reading {
 	var labels []state.Label
+	seen := map[*domain]bool{nil: true}
 	for _, s := range slices.Backward(m.sentences) {
-		if s.domain == nil || slices.ContainsFunc(labels, func(l state.Label) bool { return l.Domain == s.domain.Name }) {
+		if seen[s.domain] {
 			continue
 		}
+		seen[s.domain] = true
 		changed := slices.ContainsFunc(m.changes, func(c state.Change) bool { return c.Domain == s.domain.Name })
-		if changed || len(labels) == 0 && m.onTopic(s.domain) {
+		if changed || len(labels) == 0 && m.onTopic(s.domain) || s.topical() && s.words.has(wish) {
 			labels = append(labels, state.Label{Domain: s.domain.Name, Intent: m.intent(s.domain), Goal: s.goal.ID})
 		}
 	}
-	current := m.state.Segment()
 	if len(labels) == 0 {
 		labels = []state.Label{{Domain: state.Other, Intent: m.intent(nil)}}
 	}
-	return state.Reading{Label: labels[0], Also: labels[1:], NewTopic: labels[0].Domain != current.Domain}
+	return state.Reading{Label: labels[0], Also: labels[1:], NewTopic: labels[0].Domain != m.state.Segment().Domain}
 }
 
-// onTopic judges a message that changes nothing: it is in a domain if it speaks
+// onTopic judges a message that changes nothing. It is in a domain if it speaks
 // of it, or if it follows on and brings up little else.
 func (m *reader) onTopic(d *domain) bool {
-	score := 0.0
+	score, words, strange := 0.0, 0, 0
 	for _, s := range m.sentences {
-		score += m.evidence(s)[d]
+		score, words = score+s.scores[d], words+len(s.words)
+		for _, w := range s.words {
+			if w.foreign() && !w.capital && !m.heard[w.stem] {
+				strange++
+			}
+		}
 	}
-	follows := m.state.Segment().Domain == d.Name
-	switch foreign := m.foreign(); {
-	case score > weak*1.5:
+	switch {
+	case score >= switchLead:
 		return true
-	case !follows:
-		return score > 0 && foreign <= 1
-	case m.bot != nil:
-		return foreign <= 2 || score > 0 || m.has(wish|approval|courtesy|details)
-	default:
-		return foreign <= 1 || score > 0 && foreign <= 3
+	case m.state.Segment().Domain != d.Name:
+		return score > 0 && strange == 0
 	}
+	return strange <= 1 || strange*4 <= words || m.has(details) || m.has(wish|courtesy) && strange*3 <= words
 }
 
 // intent returns the intent that the words point to, or else the one in force, or else the first.
@@ -188,7 +205,7 @@ func (m *reader) intent(d *domain) string {
 	for _, s := range m.sentences {
 		for _, h := range s.hits {
 			before, _ := s.around(h.from, h.to)
-			if d != nil && h.names(d) && len(d.Intents) > 0 || before.has(story) || s.negated(h.from, h.to) {
+			if s.domain != d && d != nil || d != nil && h.names(d) && len(d.Intents) > 0 || before.has(story) || s.negated(h.from, h.to) {
 				continue
 			}
 			for _, c := range h.cues {
@@ -208,4 +225,20 @@ func (m *reader) intent(d *domain) string {
 		}
 	}
 	return found
+}
+
+// startingDomain returns the domain that a message is in unless it says
+// otherwise. Small talk does not displace a goal.
+func (m *reader) startingDomain() *domain {
+	d := m.domains[m.state.Segment().Domain]
+	if m.message.ReplyTo != "" && m.prior.Reading != nil {
+		d = cmp.Or(m.domains[m.prior.Reading.Domain], d)
+	}
+	switch {
+	case d == nil && len(m.goals) > 0:
+		return m.domains[m.goals[0].Domain]
+	case d == nil && len(m.order) == 1:
+		return m.order[0]
+	}
+	return d
 }

@@ -31,12 +31,30 @@ func (w word) foreign() bool {
 	return w.role == 0 && !w.cued && !w.valued && unicode.IsLetter(first)
 }
 
+func (w word) is(texts ...string) bool { return slices.Contains(texts, w.text) }
+
+func (w word) digits() bool { return w.text != "" && w.text[0] >= '0' && w.text[0] <= '9' }
+
 // span is a run of words.
 type span []word
 
 func (s span) has(roles role) bool {
 	return slices.ContainsFunc(s, func(w word) bool { return w.role&roles != 0 })
 }
+
+func (s span) contains(texts ...string) bool {
+	return slices.ContainsFunc(s, func(w word) bool { return w.is(texts...) })
+}
+
+// until counts the words before the first that matches.
+func (s span) until(match func(word) bool) int {
+	if i := slices.IndexFunc(s, match); i >= 0 {
+		return i
+	}
+	return len(s)
+}
+
+func (s span) last() word { return s.at(len(s) - 1) }
 
 // only reports that every word has one of the roles.
 func (s span) only(roles role) bool {
@@ -137,7 +155,7 @@ func byStem(w word) string { return w.stem + " " }
 // byName lets "guest houses" meet "guesthouse" and "cheaply" meet "cheap", but
 // keeps "parking" from "park" and "1 5" from "15".
 func byName(w word) string {
-	if unicode.IsDigit(rune(w.text[0])) {
+	if w.digits() {
 		return w.text + " "
 	}
 	text := w.text

@@ -1,0 +1,90 @@
+package offline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/parley-dst/parley/state"
+)
+
+// lookBack is how many earlier messages are consulted. A batch always carries
+// that many, so readings do not depend on where it starts.
+const lookBack = 4
+
+// setting is what a room knows just before a message, arranged for looking up.
+type setting struct {
+	*room
+	recent []state.Entry              // the last few messages, newest first
+	goals  []state.Goal               // those not dropped, last discussed first
+	about  map[string]map[string]bool // by goal ID, the stems of the words that opened it
+	held   phrases[listed]            // the goals' free text: "york" is known once somebody votes for York
+	people map[string]bool            // the speakers' first names, in lower case
+}
+
+func (r *room) setting() *setting {
+	c := &setting{room: r, about: map[string]map[string]bool{}, held: newPhrases[listed](byName), people: map[string]bool{}}
+	c.recent = slices.Clone(r.past[max(0, len(r.past)-lookBack):])
+	slices.Reverse(c.recent)
+	for _, entry := range c.recent {
+		c.meet(entry.Message.Speaker, entry.Message.Name)
+	}
+	c.goals = slices.DeleteFunc(slices.Clone(r.state.Goals), func(g state.Goal) bool {
+		return g.Status == state.Dropped || r.domains[g.Domain] == nil
+	})
+	slices.SortFunc(c.goals, func(a, b state.Goal) int { return cmp.Compare(b.Recency, a.Recency) })
+	for _, goal := range c.goals {
+		c.learn(goal)
+	}
+	return c
+}
+
+func (c *setting) learn(goal state.Goal) {
+	c.about[goal.ID] = map[string]bool{}
+	for _, w := range split(goal.About) {
+		c.about[goal.ID][w.stem] = true
+	}
+	for _, slot := range c.domains[goal.Domain].slots {
+		seen := map[state.Value]bool{{}: true}
+		for _, said := range goal.Slots[slot.Name].Evidence {
+			c.meet(said.Speaker, goal.Names[said.Speaker])
+			if slot.kind == state.Text && !seen[said.Value] {
+				seen[said.Value] = true
+				c.held.add(bare(said.Value.String()), listed{slot: slot, value: said.Value.String()})
+			}
+		}
+	}
+}
+
+func (c *setting) meet(id, name string) {
+	first, _, _ := strings.Cut(cmp.Or(name, id), " ")
+	c.people[simplify(first)] = true
+}
+
+// person reports words that start with the name of somebody in the room.
+func (c *setting) person(words span) bool {
+	name := words[0].text
+	return name[0] == '@' || c.people[name] || c.people[strings.TrimSuffix(name, "s")]
+}
+
+// lastChanged returns the slots that the latest message to change any such slot changed.
+func (c *setting) lastChanged(such func(*slot) bool) (slots []*slot) {
+	for _, entry := range c.recent {
+		if entry.Reading == nil || len(slots) > 0 {
+			continue
+		}
+		for _, change := range entry.Reading.Changes {
+			if slot := c.slot(change); slot != nil && such(slot) && !slices.Contains(slots, slot) {
+				slots = append(slots, slot)
+			}
+		}
+	}
+	return slots
+}
+
+// justDiscussed reports that one of the last messages changed or named a slot.
+func (c *setting) justDiscussed(target *slot) bool {
+	return len(c.lastChanged(func(s *slot) bool { return s == target })) > 0 || slices.ContainsFunc(c.recent, func(e state.Entry) bool {
+		return e.Reading != nil && strings.Contains(strings.ToLower(e.Reading.Summary), " "+strings.ToLower(target.Name))
+	})
+}
