@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/parley-dst/parley/state"
 )
 
@@ -23,7 +25,7 @@ func cutName(line string) (name, text string, ok bool) {
 	if match == nil || notAName.MatchString(line[len(match[1])-1:]) {
 		return "", "", false
 	}
-	words := strings.Fields(match[1])
+	words := strings.Fields(norm.NFC.String(match[1]))
 	return strings.Join(words, " "), trim(line[len(match[0]):]), len(words) > 0 && len(words) <= maxNameWords
 }
 

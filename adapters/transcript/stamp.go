@@ -25,6 +25,8 @@ const (
 const firstYear = 2009
 
 var (
+	androidEnd   = regexp.MustCompile(`\pZ\p{Pd}\pZ`) // an editor may have changed the spaces or the dash
+	iosEnd       = regexp.MustCompile(`\]\pZ?`)
 	datePattern  = regexp.MustCompile(`(\d{1,4})[./-] ?(\d{1,2})[./-] ?(\d{1,4})\.?`)
 	clockPattern = regexp.MustCompile(`(\d{1,2}[:.]\d\d)(?:[:.]([0-5]\d))?`)
 
@@ -56,15 +58,15 @@ type layout struct{ brackets, clockFirst bool }
 func cutStamp(line string) (s stamp, rest string, ok bool) {
 	const longest = 64
 	line = strings.TrimLeft(line, " \t\ufeff\u200e\u200f")
-	end := " - "
+	end := androidEnd
 	if line, s.layout.brackets = strings.CutPrefix(line, "["); s.layout.brackets {
-		end = "]"
+		end = iosEnd
 	}
-	head, _, ok := strings.Cut(line[:min(len(line), longest)], end)
-	if !ok {
+	at := end.FindStringIndex(line[:min(len(line), longest)])
+	if at == nil {
 		return s, "", false
 	}
-	rest, head = strings.TrimPrefix(line[len(head)+len(end):], " "), stampMarks.Replace(head)
+	head, rest := stampMarks.Replace(line[:at[0]]), line[at[1]:]
 
 	date := datePattern.FindStringSubmatch(head)
 	if date == nil {

@@ -38,8 +38,9 @@ func decode(r io.Reader) (string, error) {
 	}
 	text := newlines.Replace(data.String())
 	for number, line := range (section{text, 1}).lines() {
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return "", errorAt(number, "the text is not UTF-8 (if it is a chat, save it as UTF-8), so it is %w", ErrFormat)
+		// UTF-16 without its mark passes for UTF-8, with a NUL in its first character.
+		if !utf8.ValidString(line) || number == 1 && strings.Contains(line[:min(len(line), 2)], "\x00") {
+			return "", errorAt(number, "the text is not UTF-8; if it is a chat, save it as UTF-8\nas it stands, it is %w", ErrFormat)
 		}
 	}
 	return text, nil

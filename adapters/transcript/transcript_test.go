@@ -49,7 +49,7 @@ var samples = map[string]struct {
 	"plain": {`Zoë Li: thai at 7:30?
   or at 8:15
 # a comment
-zoë li:see https://example.com
+zoe` + "\u0308" + ` li:see https://example.com
 Bot: Noted: "thai"
 山田：寿司
 `, []string{"2027-03-01T12:00:00Z Zoë Li/user: thai at 7:30?\nor at 8:15", "2027-03-01T12:00:00Z Zoë Li/user: see https://example.com",

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/parley-dst/parley/state"
 )
 
@@ -58,21 +60,21 @@ func splitPosts(body section) []post {
 		s, rest, ok := cutStamp(line)
 		if len(posts) > 0 && (!ok || s.layout != posts[0].layout) {
 			last := &posts[len(posts)-1]
-			last.text = append(last.text, line)
+			last.text = append(last.text, strings.TrimRight(line, " \t"))
 			continue
 		}
 		author, text := cutAuthor(rest)
 		marked := s.layout.brackets && strings.HasPrefix(text, mark) && !strings.HasPrefix(line, mark)
-		posts = append(posts, post{s, number, author, []string{text}, marked})
+		posts = append(posts, post{s, number, author, []string{strings.TrimRight(text, " \t")}, marked})
 	}
 	return posts
 }
 
 // cutAuthor splits "Name: text". A notice has no colon, or has it in a group's name.
 func cutAuthor(rest string) (author, text string) {
-	author, text, ok := strings.Cut(rest, ": ")
-	if !ok {
-		author, text, ok = strings.Cut(rest, ":")
+	author, text, ok := strings.Cut(rest, ":")
+	if longer, after, spaced := strings.Cut(rest, ": "); spaced && len(longer) > len(author) && !strings.HasPrefix(text, "\u00a0") {
+		author, text = longer, after // the first colon was part of the name
 	}
 	quotes := 0
 	for _, r := range author {
@@ -84,7 +86,7 @@ func cutAuthor(rest string) (author, text string) {
 		return "", rest
 	}
 	// A tilde stands before a name that is not among the exporter's contacts.
-	return strings.TrimPrefix(strings.TrimSpace(stampMarks.Replace(author)), "~ "), text
+	return norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(stampMarks.Replace(author)), "~ ")), strings.TrimPrefix(text, " ")
 }
 
 // withoutNotices drops what WhatsApp itself wrote. Android and older versions
