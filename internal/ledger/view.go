@@ -84,6 +84,7 @@ func (l *Ledger) entry(ctx context.Context, b *book, id string) (state.Entry, er
 func (l *Ledger) Before(ctx context.Context, id string, upTo int64, limit int) (messages []state.Message, err error) {
 	err = l.with(ctx, upTo, func(b *book) error {
 		at := len(b.Tail)
+		messages = make([]state.Message, 0, min(limit, at))
 		if it := b.byID[id]; it != nil {
 			at = b.position(it)
 		}
