@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,10 +14,11 @@ import (
 const (
 	terminalPace = 500 * time.Millisecond
 	logPace      = 10 * time.Second
+	barWidth     = 24
 	eraseLine    = "\r\x1b[K"
 )
 
-// Progress shows how far a long run has come: in place on a terminal, and as a
+// Progress shows how far a long run has come: as a bar on a terminal, and as a
 // line every ten seconds elsewhere. A short run shows nothing. It is safe for
 // concurrent use.
 type Progress struct {
@@ -80,9 +82,12 @@ func (p *Progress) Stop() {
 
 func (p *Progress) draw() {
 	p.Aside(func() {
-		fmt.Fprintf(p.w, "%d of %d %s in %s", p.done, p.total, p.things, time.Since(p.start).Round(time.Second))
+		status := fmt.Sprintf("%d of %d %s in %s", p.done, p.total, p.things, time.Since(p.start).Round(time.Second))
 		if p.drawn = p.terminal; !p.terminal {
-			fmt.Fprintln(p.w)
+			fmt.Fprintln(p.w, status)
+			return
 		}
+		filled := barWidth * p.done / max(p.total, 1)
+		fmt.Fprintf(p.w, "[%-*s] %s", barWidth, strings.Repeat("=", filled), status)
 	})
 }
