@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -37,7 +38,7 @@ func (s *screen) room(snapshot state.Snapshot) {
 		s.goal(goal)
 	}
 	latest(s, "Segments", snapshot.Segments, segmentRow)
-	latest(s, "Rejected", snapshot.Rejected, rejectionRow)
+	latest(s, "Rejected", snapshot.Rejected, func(r state.Rejection) row { return rejectionRow(r, snapshot.Goals) })
 }
 
 // latest prints the end of a list under a heading.
@@ -69,7 +70,11 @@ func segmentRow(segment state.Segment) row {
 	return cells
 }
 
-func rejectionRow(r state.Rejection) row {
+func rejectionRow(r state.Rejection, goals []state.Goal) row {
+	who := cmp.Or(r.Name, r.Speaker)
+	if i := slices.IndexFunc(goals, func(g state.Goal) bool { return g.Names[r.Speaker] != "" }); r.Name == "" && i >= 0 {
+		who = goals[i].Name(r.Speaker)
+	}
 	change := strings.Join([]string{string(r.Op), r.Slot, r.Value}, " ")
-	return row{short(r.Message), short(cmp.Or(r.Name, r.Speaker)), short(change), styled(yellow, clean(r.Reason, maxSentence))}
+	return row{short(r.Message), short(who), short(change), styled(yellow, clean(r.Reason, maxSentence))}
 }

@@ -27,7 +27,7 @@ func fold(t testing.TB, chat ...said) state.Snapshot {
 	require.NoError(t, err)
 	f := state.NewFold(schema)
 	for i, s := range chat {
-		m := state.Message{ID: fmt.Sprint("m", i+1), Speaker: s.name, Name: s.name, Text: "so", Time: time.Unix(1.8e9, 0)}
+		m := state.Message{ID: fmt.Sprint("m", i+1), Speaker: "id of " + s.name, Name: s.name, Text: "so", Time: time.Unix(1.8e9, 0)}
 		readings := f.Check([]state.Message{m}, []state.Reading{{
 			Message: m.ID, Summary: "says so", Label: state.Label{Domain: "restaurant", Intent: "find"},
 			Changes: []state.Change{{Op: s.op, Slot: s.slot, Value: s.value, Quote: "so"}},
