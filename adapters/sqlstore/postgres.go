@@ -75,10 +75,13 @@ const (
 			SELECT given.room, seq + place, key, nullif(data, '') FROM given JOIN accepted USING (request)
 		)
 		SELECT request, seq, epoch, duplicate FROM locked`
+	// postgresReplace only updates. It is written as an upsert of the records
+	// that exist, because an UPDATE's join may be planned as a scan of the room.
 	postgresReplace = `
-		UPDATE parley_records SET data = nullif(given.data, '')
-		FROM unnest($2::text[], $3::bytea[]) AS given (key, data)
-		WHERE room = $1 AND parley_records.key = given.key`
+		INSERT INTO parley_records (room, seq, key, data)
+		SELECT room, seq, key, nullif(data, '') FROM unnest($2::text[], $3::bytea[]) AS given (key, data),
+		LATERAL (SELECT room, seq FROM parley_records WHERE room = $1 AND key = given.key LIMIT 1) AS known
+		ON CONFLICT (room, key) DO UPDATE SET data = excluded.data`
 	postgresHeads = `
 		SELECT name, seq, epoch FROM unnest((SELECT $1::text[])) AS room,
 		LATERAL (SELECT * FROM parley_rooms WHERE name = room LIMIT 1) AS head`

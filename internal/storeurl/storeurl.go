@@ -109,14 +109,14 @@ func ensureFile(path string, create bool) error {
 
 // openPostgres also returns a name for the database that is safe to print.
 func openPostgres(address string) (*sql.DB, string, error) {
-	config, err := pgx.ParseConfig(address)
 	// An unescaped "/", "?" or "#" in a password spills it into parts that errors show.
-	authority := strings.TrimPrefix(address[strings.Index(address, "//"):], "//")
-	userinfo := authority[:max(strings.LastIndex(authority, "@"), 0)]
+	_, rest, _ := strings.Cut(address, "//")
+	userinfo := rest[:max(strings.LastIndex(rest, "@"), 0)]
 	if strings.Contains(userinfo, ":") && strings.ContainsAny(userinfo, "/?#@") {
 		return nil, "", errors.New("the PostgreSQL URL is ambiguous: write / ? # and @ in a password or option as %2F %3F %23 and %40")
 	}
-	if err != nil {
+	config, err := pgx.ParseConfig(address)
+	if err != nil { // pgx hides the password in its error only as best it can.
 		return nil, "", errors.New("the PostgreSQL URL is not valid: check its port, its options, and that any % in the password is written %25")
 	}
 	if config.ConnectTimeout == 0 {

@@ -148,7 +148,7 @@ func readDuringRewrite(s subject) {
 			}
 			for _, record := range list {
 				if string(record.Data) != strconv.FormatInt(seen.Epoch, 10) {
-					return fmt.Errorf("Read gave data of epoch %s with the head %+v", record.Data, seen)
+					return fmt.Errorf("data of epoch %s was read with the head %+v", record.Data, seen)
 				}
 			}
 		}
