@@ -1,9 +1,11 @@
 package transcript
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"regexp"
 	"strings"
@@ -23,20 +25,25 @@ var (
 
 // decode returns the file as UTF-8 with "\n" line ends.
 func decode(r io.Reader) (string, error) {
-	var data strings.Builder
-	limited := &io.LimitedReader{R: r, N: MaxSize + 1}
-	if _, err := io.Copy(&data, transform.NewReader(limited, unicode.BOMOverride(transform.Nop))); err != nil {
-		return "", err
+	tooLarge := fmt.Errorf("the file is over the limit of %d MiB; split it", MaxSize>>20)
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
+			return "", tooLarge
+		}
 	}
+	limited := &io.LimitedReader{R: r, N: MaxSize + 1}
+	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	switch {
+	case err != nil:
+		return "", err
 	case limited.N == 0:
-		return "", fmt.Errorf("the file is over the limit of %d MiB; split it", MaxSize>>20)
-	case strings.HasPrefix(data.String(), "PK\x03\x04"):
+		return "", tooLarge
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return "", errors.New("this is a zip archive; unpack it and give the chat inside")
-	case strings.TrimSpace(data.String()) == "":
+	case len(bytes.TrimSpace(data)) == 0:
 		return "", errors.New("the chat is empty")
 	}
-	text := newlines.Replace(data.String())
+	text := newlines.Replace(string(data))
 	for number, line := range (section{text, 1}).lines() {
 		// UTF-16 without its mark passes for UTF-8, with a NUL in its first character.
 		if !utf8.ValidString(line) || number == 1 && strings.Contains(line[:min(len(line), 2)], "\x00") {

@@ -3,6 +3,8 @@ package transcript_test
 import (
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -154,9 +156,15 @@ type endless struct{}
 
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
-func TestEndlessInputIsRefused(t *testing.T) {
-	_, err := transcript.Read(endless{}, "pipe", noon)
-	assert.ErrorContains(t, err, "over the limit of 256 MiB")
+func TestTooMuchInputIsRefused(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "sparse"))
+	require.NoError(t, err)
+	defer file.Close()
+	require.NoError(t, file.Truncate(transcript.MaxSize+1))
+	for _, input := range []io.Reader{file, endless{}} {
+		_, err := transcript.Read(input, "chat", noon)
+		assert.ErrorContains(t, err, "over the limit of 256 MiB")
+	}
 }
 
 func TestEditsAndDeletions(t *testing.T) {
