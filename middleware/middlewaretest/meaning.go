@@ -52,7 +52,7 @@ func NewTopic() Meaning { return func(s *script) { s.reading.NewTopic = true } }
 func OnGoal(id string, meanings ...Meaning) Meaning {
 	return func(s *script) {
 		outer := s.goal
-		s.goal = id
+		s.goal = cmp.Or(id, outer)
 		for _, meaning := range meanings {
 			meaning(s)
 		}

@@ -1,0 +1,122 @@
+package route
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/parley-dst/parley/middleware"
+	"github.com/parley-dst/parley/state"
+)
+
+// errAskHistory interrupts a claim that the snapshot alone cannot decide.
+var errAskHistory = errors.New("the snapshot lacks older actions")
+
+// claim checks the request against the latest state and, with nothing in
+// between, records that the tool is about to run.
+func (g *guard) claim(ctx context.Context, turn middleware.Turn, input string) (granted permit, err error) {
+	goalID, err := g.goalAsked(ctx, turn, input)
+	if err != nil {
+		return granted, err
+	}
+	tracker, asking := turn.Tracker(), turn.Message
+	cleared := "" // the key for which the history has been searched
+	for {
+		_, err = tracker.Claim(ctx, asking.Room, func(snap state.Snapshot) (_ state.Action, err error) {
+			if granted, err = g.check(snap, goalID, asking); err != nil {
+				return state.Action{}, err
+			}
+			if granted.Key != cleared && g.mayHaveOlderSuccess(granted.Request) {
+				return state.Action{}, errAskHistory
+			}
+			return state.Action{Key: granted.Key, Goal: goalID, Tool: g.Name(), Message: asking.ID, Slots: g.slots, Undo: g.Undo}, nil
+		})
+		if !errors.Is(err, errAskHistory) {
+			return granted, err
+		}
+		if err := g.checkHistory(ctx, tracker, goalID, asking); err != nil {
+			return granted, err
+		}
+		cleared = granted.Key
+	}
+}
+
+// goalAsked returns the goal that the turn's own message means, which later chatter
+// cannot move. If it means several, the agent's input picks one of them.
+func (g *guard) goalAsked(ctx context.Context, turn middleware.Turn, input string) (string, error) {
+	reading, err := turn.Reading(ctx)
+	if err != nil {
+		return "", err
+	}
+	if reading.Domain == "" {
+		return "", errUnread
+	}
+	routed, _ := ctx.Value(routedKey{}).(*routedTool)
+	var goals []string
+	for _, label := range requests(reading) {
+		if label.Domain == g.Domain && (routed == nil || routed.serves(label)) && !slices.Contains(goals, label.Goal) {
+			goals = append(goals, label.Goal)
+		}
+	}
+	switch len(goals) {
+	case 0:
+		return "", refuse("This message is not about a %s plan.", g.Domain)
+	case 1:
+		return goals[0], nil
+	}
+	words := strings.FieldsFunc(strings.ToLower(input), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	named := slices.DeleteFunc(slices.Clone(goals), func(id string) bool { return !slices.Contains(words, id) })
+	if len(named) != 1 {
+		return "", refuse("This message is about several plans. Call the tool again with one of these as its input: %s.", strings.Join(goals, ", "))
+	}
+	return named[0], nil
+}
+
+// key names an action. It includes the key of the success before it, so that
+// going back to earlier values, or acting again after an undo, is a new action.
+func (g *guard) key(room, goal, digest, previous string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", room, goal, g.Name(), digest, previous))
+	return fmt.Sprintf("%x", sum[:16])
+}
+
+// mayHaveOlderSuccess reports that the tool's last success, the only one in a
+// snapshot, was not the goal's first.
+func (g *guard) mayHaveOlderSuccess(request Request) bool {
+	last := latest(request.Goal, func(a state.Action) bool { return a.Tool == g.Name() && succeeded(a) })
+	return last != nil && last.Key != g.key(request.Room, last.Goal, last.Digest, "")
+}
+
+// checkHistory refuses a message whose success has since been amended or undone.
+func (g *guard) checkHistory(ctx context.Context, tracker *middleware.Tracker, goalID string, asking state.Message) error {
+	history, err := tracker.History(ctx, asking.Room)
+	if err != nil {
+		return err
+	}
+	for _, entry := range history.Entries {
+		if a := entry.Action; a != nil && a.Goal == goalID && g.answered(*a, asking) {
+			return errAnswered
+		}
+	}
+	return nil
+}
+
+// answered reports that an action is this tool's success for a message.
+func (g *guard) answered(action state.Action, asking state.Message) bool {
+	return action.Tool == g.Name() && succeeded(action) && asking.ID != "" && action.Message == asking.ID
+}
+
+func succeeded(action state.Action) bool { return action.Outcome == state.Succeeded }
+
+// latest returns a goal's last matching action, or nil.
+func latest(goal state.Goal, match func(state.Action) bool) *state.Action {
+	for _, action := range slices.Backward(goal.Actions) {
+		if match(action) {
+			return &action
+		}
+	}
+	return nil
+}
