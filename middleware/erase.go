@@ -72,7 +72,7 @@ func (t *Tracker) DeleteRoom(ctx context.Context, name string) error {
 // that fails does not stop the others.
 func (t *Tracker) Expire(ctx context.Context, before time.Time) error {
 	var failures []error
-	for name, err := range t.Rooms(ctx) {
+	for name, err := range t.Rooms(ctx, "") {
 		if err == nil {
 			err = t.in(ctx, name, func(r *room) error { return r.ledger.Expire(ctx, before) })
 		}

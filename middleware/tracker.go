@@ -8,6 +8,7 @@ import (
 	"iter"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/parley-dst/parley/internal/ledger"
 	"github.com/parley-dst/parley/state"
@@ -132,18 +133,25 @@ func (t *Tracker) History(ctx context.Context, name string) (history state.Histo
 	return history, err
 }
 
-// Rooms lists the rooms in the store, in byte order. An error ends the list.
-func (t *Tracker) Rooms(ctx context.Context) iter.Seq2[string, error] {
+// Rooms lists the stored rooms whose names start with a prefix, in byte order.
+// An error ends the list.
+func (t *Tracker) Rooms(ctx context.Context, prefix string) iter.Seq2[string, error] {
 	const page = 256
 	return func(yield func(string, error) bool) {
-		for after := ""; ; {
+		// A store lists what sorts above a name, and the prefix may be a room itself.
+		_, last := utf8.DecodeLastRuneInString(prefix)
+		for after := prefix[:len(prefix)-last]; ; {
 			names, err := t.config.Store.Rooms(ctx, after, page)
 			if err != nil {
 				yield("", err)
 				return
 			}
 			for _, after = range names {
-				if !yield(after, nil) {
+				if strings.HasPrefix(after, prefix) {
+					if !yield(after, nil) {
+						return
+					}
+				} else if after > prefix {
 					return
 				}
 			}

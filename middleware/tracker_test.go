@@ -299,3 +299,31 @@ func TestASchemaChangeRefoldsAndReports(t *testing.T) {
 	require.Len(t, snap.Rejected, 1)
 	assert.Equal(t, "cuisine", snap.Rejected[0].Slot)
 }
+
+func TestRoomsListsByPrefix(t *testing.T) {
+	c := newChat(t, middleware.Config{})
+	for _, room := range []string{"a", "team", "team1", "team:", "team:1", "team:2", "team;", "z"} {
+		require.NoError(t, c.Observe(t.Context(), state.Message{Room: room, Speaker: "ana"}))
+	}
+	var names []string
+	for name, err := range c.Rooms(t.Context(), "team:") {
+		require.NoError(t, err)
+		names = append(names, name)
+	}
+	assert.Equal(t, []string{"team:", "team:1", "team:2"}, names)
+}
+
+func TestClaimsThatResolveOutOfOrderKeepTheLatestResult(t *testing.T) {
+	c := newChat(t, middleware.Config{})
+	for _, cuisine := range []string{"thai", "greek"} {
+		c.say("ana", "want restaurant.cuisine "+cuisine)
+		_, err := c.Claim(t.Context(), "room", func(state.Snapshot) (state.Action, error) {
+			return state.Action{Key: cuisine, Goal: "g1", Tool: "book"}, nil
+		})
+		require.NoError(t, err)
+	}
+	for _, key := range []string{"greek", "thai"} {
+		require.NoError(t, c.Resolve(t.Context(), "room", key, state.Succeeded, ""))
+	}
+	assert.Equal(t, state.Done, c.sync().Goals[0].Status)
+}

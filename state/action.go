@@ -62,17 +62,22 @@ func (g Goal) Digest(slots ...string) string {
 	return digest(values)
 }
 
-// record adds an action or its outcome. Each tool keeps its last success, its
-// last attempt and whatever is unresolved.
+// record adds an action or its outcome. Actions stay in the order claimed,
+// however late they resolve. Each tool keeps its last success, its last attempt
+// and whatever is unresolved.
 func (g *goal) record(action Action) {
-	g.Actions = slices.DeleteFunc(slices.Clone(g.Actions), func(old Action) bool {
+	var later []Action
+	if i := slices.IndexFunc(g.Actions, func(a Action) bool { return a.Key == action.Key && a.Outcome == Unknown }); i >= 0 {
+		g.Actions, later = g.Actions[:i], g.Actions[i+1:]
+	}
+	g.Actions = without(g.Actions, func(old Action) bool {
 		superseded := old.Outcome == Failed || old.Outcome == Succeeded && action.Outcome == Succeeded
 		return old.Key == action.Key || old.Tool == action.Tool && superseded
 	})
 	if action.Undo && action.Outcome == Succeeded {
 		g.reopen()
 	}
-	g.Actions = append(g.Actions, action)
+	g.Actions = slices.Concat(g.Actions, []Action{action}, later)
 }
 
 func (g *goal) reopen() {

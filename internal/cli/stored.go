@@ -41,7 +41,7 @@ func withStored(ctx context.Context, address string, schema *state.Schema, named
 	defer closeTracker(tracker)
 
 	var rooms []string
-	for room, err := range tracker.Rooms(ctx) {
+	for room, err := range tracker.Rooms(ctx, "") {
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 // name and the bot's replies to them. Others' summaries from then on go too,
 // since a summary may retell the message that it answers.
 func (l *Ledger) Forget(ctx context.Context, speaker string) error {
-	return l.erase(ctx, func() change {
+	return l.erase(ctx, true, func() change {
 		theirs := map[string]bool{}
 		return func(r record) []record {
 			kept := slices.DeleteFunc(slices.Clone(r.Changes), func(c state.Change) bool { return c.Speaker == speaker })
@@ -39,7 +39,7 @@ func (l *Ledger) Forget(ctx context.Context, speaker string) error {
 // Expire erases what was said or done before a time. An action stays while its
 // outcome is unknown or more recent.
 func (l *Ledger) Expire(ctx context.Context, before time.Time) error {
-	return l.erase(ctx, func() change {
+	return l.erase(ctx, false, func() change {
 		old, claims := map[string]bool{}, map[string][]record{}
 		return func(r record) []record {
 			blank := []record{{key: r.key}}
@@ -74,7 +74,7 @@ func (l *Ledger) Clear(ctx context.Context) error {
 			for _, stored := range page {
 				blanks, after = append(blanks, store.Record{Key: stored.Key}), stored.Seq
 			}
-			if len(blanks) == 0 {
+			if head.Seq == 0 {
 				return nil
 			}
 			if len(page) < pageSize {
@@ -92,7 +92,10 @@ type change func(record) []record
 // erase goes through the log once and rewrites it. If another replica appends
 // meanwhile, only the new records are read, so a busy room cannot outrun it.
 // If one rewrites, erase begins again.
-func (l *Ledger) erase(ctx context.Context, begin func() change) error {
+//
+// With always it rewrites even if nothing is left to change, so that a store
+// whose last erasure failed half-way finishes it or fails again.
+func (l *Ledger) erase(ctx context.Context, always bool, begin func() change) error {
 	return l.locked(ctx, func() error {
 		var head store.Head
 		var changed []record
@@ -101,7 +104,7 @@ func (l *Ledger) erase(ctx context.Context, begin func() change) error {
 				changed = append(changed, pick(r)...)
 				return true
 			})
-			if err != nil || whole && len(changed) == 0 {
+			if err != nil || whole && len(changed) == 0 && (!always || head.Seq == 0) {
 				return err
 			}
 			if l.book = nil; !whole {
