@@ -8,6 +8,7 @@ type role uint64
 const (
 	filler     role = 1 << iota // carries nothing: "so 7pm then" is just "7pm"
 	everyday                    // at home in any talk of plans
+	service                     // at home in talk with a bot, but no sign of a plan
 	wish                        // marks a value as wanted
 	approval                    // says yes
 	echo                        // says "me too"
@@ -26,7 +27,6 @@ const (
 	suggestion                  // points to what the bot offered
 	booking                     // asks to act on a choice
 	bothPlaces                  // means the two places chosen
-	unit                        // follows a number that measures something
 	former                      // the value that follows is being replaced
 	same                        // points to an earlier value
 	pointer                     // points to something already known
@@ -65,24 +65,24 @@ var phrasesByRole = map[role]string{
 		quite, much, many, few, little, bit, lot, more, less, most, other, any, anyone, anything, everyone, someone, thing{s|}, way, kind,
 		sort, type, get{ting|s|}, got, go{ing|es|}, com{e|es|ing}, mak{e|ing}, tak{e|ing}, giv{e|ing}, tell, know, think{ing|}, see, look,
 		help, try{ing|}, check, use, put, set, start{s|}, keep, mean, guess, hope, able, available, possible, new, next, own, such, even,
-		already, yet, always, ever, soon, later, earlier, sometime, place{s|}, town, city, located, information, info, particular, specific,
-		certain, serv{e|es|ing}, offer{s|ing|}, includ{e|es|ed|ing}, provide, nice, best, better, free, range, number, plan{s|ning|}, idea{s|},
+		already, yet, anymore, try, mind, always, ever, soon, later, earlier, sometime, place{s|}, town, city, located, information, info, particular, specific,
+		certain, serv{e|es|ing}, offer{s|ing|}, include{s|d|}, including, provide, nice, best, better, free, range, number, plan{s|ning|}, idea{s|},
 		day{s|}, time{s|}, week, people, mine, ours, myself, off, over, back, through, each, per, whole, long, part, side, friend{s|}, group,
-		say, ask, forgot, sit, meet, arrive, leave, stay{ing|}, travel{ing|ling|}, join{s|ing|}, bring{ing|}, show, send, call, assist{ance|},
-		confirm{ed|ation|}, reference, success{ful|fully|}, booked, reserved, unfortunately, certainly, several, request, service{s|}, further,
-		enjoy, glad, happy, course, like, let, work {for|with}, question{s|}, choice{s|}, suggest{ion|ions|}, recommendation{s|}, match{es|ing}`,
-	wish: `want{s|ed|ing|}, need{s|ed|ing|}, would {like|love|prefer|rather}, i {like|love}, prefer{s|red|ably|}, fancy, craving, vote{s|},
+		say, forgot, sit, meet, arrive, leave, stay{ing|}, travel{ing|ling|}, join{s|ing|}, bring{ing|}, like, let, work {for|with}, choice{s|}`,
+	service: `ask, show, send, call, assist{ance|}, confirm{ed|ation|}, reference, success{ful|fully|}, booked, reserved, unfortunately,
+		certainly, several, request, service{s|}, further, enjoy, glad, happy, course, question{s|}, suggest{ion|ions|}, recommendation{s|}, match{es|ing}`,
+	wish: `want{s|ed|ing|}, give me, need to know, need your, please {specify|provide|choose|give}, need{s|ed|ing|}, would {like|love|prefer|rather}, i {like|love}, prefer{s|red|ably|}, fancy, craving, vote{s|},
 		voting, {i|we} {say|said|pick|choose|propose|suggest|meant}, my {pick|choice|preference}, proposal, {for|suits} {me|us}, suits, works,
 		let us, how about, what about, {shall|should|can|could} {we|i}, {can|could|would} you, should, must, {has|have|got} to, please,
 		{was |were |}{looking|hoping|wondering|thinking}, look for, interested in, {up|down|in the mood} for, keen on, go {for|with},
-		make {it|that}, change{d|}, changing, switch, move, instead, book{ing|}, reserve, find, search, recommend, {had|have} {requested|asked for|mentioned}, {i|we} will,
+		make {it|that}, change{d|}, changing, switch, move, instead, book{ing|}, reserve, find, search, recommend, {had|have} {requested|asked for|mentioned}, {i|we} will {have|take|go|do|be|try},
 		{i|we} can {do|make}, i am {a |}free, it is then, {are|is} there, do you have, why not, get me, {would|do} not mind {a|some}, would not mind`,
 	approval: `yes, ok, sure, fine, good, great, perfect, excellent, lovely, awesome, wonderful, fantastic, cool, alright, agree{d|}, deal,
-		definitely, absolutely, works, suits, {will|would|should} {work|do}, sound{s|} {good|great|perfect|fine|nice|lovely|interesting|fun|like a plan},
+		definitely, absolutely, works, suits, {will|would|should} {work|do}, {will|would} be {great|good|fine|nice|perfect}, sound{s|} {good|great|perfect|fine|nice|lovely|interesting|fun|like a plan},
 		{i am|count me} in, i am {down|game}, why not, no problem, not bad, can not wait, go ahead, go for it, let us {do|try|go with} {it|that},
-		{i will|would like to} {take|try|go with} {it|that|them}, i like {it|that}, love {it|that}, good {call|idea|shout}, happy with, it is then, 👍, 👌, ✅, 🙌, 💯, ❤`,
+		{i will|would like to} {take|try|go with} {it|that|them}, i like {it|that}, love {it|that}, good {call|idea|shout}, is {best|better}, happy with, it is then, 👍, 👌, ✅, 🙌, 💯, ❤`,
 	echo: `same {here|for me|}, me too, me neither, ditto, likewise, seconded, +1, so {do|am} i`,
-	negation: `no, not, never, none, nothing, without, except, {anything|anywhere|any day|any time} but, other than, avoid, skip, hate{s|}, dislike,
+	negation: `no, not, nor, never, not {a fan of|keen on|into}, none, nothing, without, except, {anything|anywhere|any day|any time} but, other than, avoid, skip, hate{s|}, dislike,
 		veto, against, rule out, ruling out, allergic to, {sick|tired|bored} of, {busy|away|working|unavailable}, rather not, would rather not, nope, nah, 👎, ❌`,
 	refusal: `{is|are} {out|off|bad|impossible|a no|a hard no|still a no}, {is|are} {not|no} {good|ok|fine|great|possible|an option|for me}, no good,
 		{does|do|will|would} not {work|suit|do}, {is|are} too {early|late|far|much|expensive}, {is|are} not {needed|necessary|required},
@@ -97,17 +97,16 @@ var phrasesByRole = map[role]string{
 	ceiling: `before, by, until, {at the |}latest, at {the |}most, the most, max, maximum, tops, up to, {earlier|less|fewer} than, under, below,
 		within, or {earlier|less|fewer|before|under}, limit`,
 	strict:     `after, before, {later|more|earlier|less|fewer} than, over, above, under, below`,
-	retraction: `take back, taking back, withdraw{ing|}, retract, forget {about |what i said about |}, never mind {the|about}, {scrap|scratch|drop|ignore} my, no longer {want|need}`,
+	retraction: `take back, taking back, withdraw{ing|}, retract, forget {about |what i said about |}, never mind {the|about}, {scrap|scratch|drop|ignore} my, no longer`,
 	cancelling: `cancel{ling|ing|led|ed|}, scrap{ping|ped|}, call{ing|ed|} {it |the whole thing |}off, call{ing|} the, is off, abandon{ing|}`,
-	story: `was, were, had, did, went, ate, paid, sat, saw, came, took, stayed, told, used to, remember, yesterday, ago, since, {he|she|they} {said|says},
+	story: `was, were, had, did, went, ate, paid, sat, saw, came, took, stayed, told, used to, remember, heard, been to, {am|is} {eating|having|making|cooking}, yesterday, ago, since, {he|she|they} {said|says},
 		last {time|night|week|weekend|month|year|summer|winter|monday|tuesday|wednesday|thursday|friday|saturday|sunday}`,
-	doubt:      `not sure, unsure, undecided, do not know, no idea, whether, imagine, what if, unless, if {it|that} {is|has}, after next, week on, every`,
+	doubt:      `not sure, unsure, doubt, {do|would} you {want|like|prefer|rather}, undecided, do not know, no idea, whether, imagine, what if, unless, if {it|that} {is|has}, if we, after next, week on, every`,
 	irony:      `🙃, jk, just kidding, joking`,
-	request:    `tell me, let me know, i need to know, i {will |}need {a|the|your}, please {specify|provide|choose|give}`,
+	request:    `tell me, let me know, need to know, need your, please {specify|provide|choose|give}`,
 	suggestion: `{bots|your|that} {suggestion|offer|idea|pick}, what the bot {said|suggested}`,
 	booking:    `book, booking, reserve, reservation, hold`,
 	bothPlaces: `between {the two|the 2|them|both|these|those|the places|the locations}`,
-	unit:       `minute{s|}, mins, hour{s|}, hrs, day{s|}, week{s|}, month{s|}, year{s|}, times, other, options, places`,
 	former:     `instead of, rather than, as opposed to, {change|changed|move|moved|switch|push} {it |that |}from`,
 	same:       `same, that {day|date|night|area}`,
 	pointer:    `the, my, our, that, this, their`,
@@ -119,7 +118,7 @@ var phrasesByRole = map[role]string{
 	naming:   `called, named, {the |}name {is|of}`,
 	further:  `separate, a second, an additional`,
 	increase: `add, plus, more, extra`,
-	link:     `is, are, be, of, to, at, now, about, around, only, just, will, should, a`,
+	link:     `is, are, be, of, to, now, about, around, only, just, will, should, a`,
 	alone:    `just {me|myself}, only {me|myself}, myself, just for {me|myself}`,
 	couple:   `{me|myself} and my {wife|husband|partner|friend}, my {wife|husband|partner|friend} and {i|me|myself}, both of us`,
 	late:     `tonight, this {evening|afternoon}, in the {evening|afternoon}, at night, evening`,
@@ -140,5 +139,5 @@ var shortForms = map[string]string{
 	"ppl": "people", "pp": "per person", "tho": "though", "sry": "sorry", "thx": "thanks", "ty": "thanks", "w": "with", "&": "and", "till": "until", "til": "until",
 	"yeah": "yes", "yea": "yes", "yep": "yes", "yup": "yes", "okay": "ok", "np": "no problem", "idk": "i do not know", "bday": "birthday",
 	"anytime": "any time", "anywhere": "any where", "a.m": "am", "a.m.": "am", "p.m": "pm", "p.m.": "pm", "o'clock": "oclock",
-	"saint": "st", "st.": "st", "center": "centre", "theater": "theatre", "tmrw": "tomorrow", "tmr": "tomorrow",
+	"b&b": "bed and breakfast", "bandb": "bed and breakfast", "saint": "st", "st.": "st", "center": "centre", "theater": "theatre", "tmrw": "tomorrow", "tmr": "tomorrow",
 }

@@ -82,7 +82,7 @@ func newIndex(schema *state.Schema) *index {
 var (
 	camelCase   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	properNouns = regexp.MustCompile(`\b(name|title|place|city|town|country|location|address|station|airport|venue|destination|origin|departure)\b`)
-	titleNouns  = regexp.MustCompile(`\b(name|title)\b`)
+	titleNouns  = regexp.MustCompile(`^[^,]*(\b|, (the )?)(name|title)\b`)
 )
 
 // spaced parts the words of an identifier such as "pickupTime".
@@ -101,6 +101,9 @@ func newDomain(spec state.Domain) *domain {
 }
 
 func (s *slot) numeric() bool { return s.kind == state.Int || s.kind == state.Number }
+
+// open reports a slot of free text that is no name, such as a dish or a subject.
+func (s *slot) open() bool { return s.kind == state.Text && !s.proper && len(s.Values) == 0 }
 
 // personal reports a slot whose values are each speaker's own needs.
 func (s *slot) personal() bool {
@@ -142,7 +145,18 @@ func (x *index) addSlot(s *slot) {
 	if len(s.Cues) > 0 && s.domain.about.contains(name) {
 		name = "" // a slot called "stay" is not meant by every "place to stay"
 	}
-	x.describe(to, name, s.Description)
+	if parts := slices.DeleteFunc(tagged(spaced(name)), func(w word) bool { return w.role != 0 }); s.kind != state.Bool {
+		x.describe(to, name, s.Description)
+	} else if len(parts) == 1 {
+		x.addWords(parts, to, strong)
+	} else { // "outdoor_seating" is not said by "seating" alone
+		for i := range parts {
+			x.addCue(parts[i:i+1], to, strong/float64(len(parts)))
+		}
+	}
+	if s.kind == state.Time || s.kind == state.Date {
+		x.addWords(tagged(string(s.kind)), to, kin)
+	}
 	for _, phrase := range s.Cues {
 		x.addCue(split(phrase), to, strong)
 	}
@@ -158,6 +172,9 @@ func (x *index) addSlot(s *slot) {
 		}
 	}
 	if s.title {
+		x.addCue(split("which "+spaced(s.domain.Name)), to, strong)
+	}
+	if s.proper {
 		x.addShortNames(s, names)
 	}
 }
@@ -173,7 +190,7 @@ func bare(name string) span {
 }
 
 // addShortNames lets "the Ritz" stand for "Ritz Hotel": it drops the words that
-// many names in the list start or end with.
+// many names in the list end with.
 func (x *index) addShortNames(s *slot, names []span) {
 	uses := map[string]int{}
 	for _, name := range names {
@@ -181,8 +198,13 @@ func (x *index) addShortNames(s *slot, names []span) {
 			uses[byName(w)]++
 		}
 	}
+	generic := func(w span) bool {
+		_, kinds := x.values.longest(w)
+		return uses[byName(w[0])] >= 3 || w[0].stem == s.domain.stem || ordinary(w) || w[0].is("airport", "station") ||
+			slices.ContainsFunc(kinds, func(l listed) bool { return l.slot.kind == state.Enum })
+	}
 	for i, name := range names {
-		for n := len(name) - 1; n > 0 && (uses[byName(name[n])] >= 3 || name[n].stem == s.domain.stem || ordinary(name[n:n+1])); n-- {
+		for n := len(name) - 1; n > 0 && generic(name[n:n+1]); n-- {
 			if short := name[:n]; !ordinary(short[n-1:]) && (n > 1 || uses[byName(short[0])] == 1) {
 				x.values.add(short, listed{slot: s, value: s.Values[i], short: true})
 			}

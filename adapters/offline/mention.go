@@ -76,7 +76,7 @@ func (s *sentence) findMentions(sent time.Time, known ...phrases[listed]) {
 		}
 		if n, date := dateAt(rest, sent); keep(n) {
 			m.date = date
-			for j := range min(n, 3) * min(1, n-1) { // "this friday" is also the listed value "friday"
+			for j := 0; n > 1 && j < n; j++ { // "this friday" is also the listed value "friday"
 				_, found := known[0].longest(rest[j : j+1])
 				m.listed = append(m.listed, found...)
 			}
@@ -129,7 +129,7 @@ func (s *sentence) plausible(from, to int, found []listed) []listed {
 // findUnknown adds a mention for each run of words that nothing else accounts for.
 func (s *sentence) findUnknown() {
 	for i := 0; i < len(s.words); i++ {
-		if !s.words[i].foreign() {
+		if !s.words[i].foreign() || s.words[i].role != 0 {
 			continue
 		}
 		_, after := s.around(i, i+1)

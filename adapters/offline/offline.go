@@ -40,13 +40,14 @@ func (e *Extractor) Extract(ctx context.Context, batch state.Batch) (middleware.
 		if err := ctx.Err(); err != nil {
 			return middleware.Extraction{}, err
 		}
-		if entry.Unread() {
+		fresh := entry.Unread()
+		if fresh {
 			reading := room.read(*entry.Message)
 			readings = append(readings, reading)
 			entry.Reading = &reading
 		}
 		if i < len(batch.Entries)-1 {
-			room.pass(entry, batch.Entries[i].Unread())
+			room.pass(entry, fresh)
 		}
 	}
 	return middleware.Extraction{Readings: readings}, nil

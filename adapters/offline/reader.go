@@ -55,7 +55,7 @@ func (r *room) read(message state.Message) state.Reading {
 
 // parse finds what a message's words may mean, whoever wrote it.
 func (c *setting) parse(message state.Message) *reader {
-	m := &reader{setting: c, message: message, sentences: sentences(message.Text), touched: map[*slot]bool{}}
+	m := &reader{setting: c, message: message, sentences: c.sentences(message.Text), touched: map[*slot]bool{}}
 	for _, s := range m.sentences {
 		s.findMentions(message.Time, c.values, c.held)
 		s.findCues(c.cues)
@@ -66,10 +66,11 @@ func (c *setting) parse(message state.Message) *reader {
 }
 
 // listen works out whom the message answers and what was asked. It returns the
-// domain that the talk is in, which a question from the bot may have moved.
+// domain that the talk is in, which the bot may have moved.
 func (m *reader) listen() *domain {
 	m.prior = m.answered(m.message)
-	m.engaged = m.prior.Message == nil || strings.Contains(m.message.Text, "@")
+	called, _ := m.find(func(s *sentence, i int) bool { return s.words[i].text[0] == '@' && !m.people[s.words[i].text[1:]] })
+	m.engaged = len(m.recent) == 0 || called != nil
 	current := m.startingDomain()
 	if m.prior.Message == nil {
 		return current
@@ -83,6 +84,9 @@ func (m *reader) listen() *domain {
 	for _, s := range other.sentences {
 		for _, w := range s.words {
 			m.heard[w.stem] = true
+		}
+		if m.bot != nil && slices.ContainsFunc(s.mentions, mention.titled) {
+			current = s.domain
 		}
 		if s.domain == nil || !s.question && (m.bot == nil || !s.words.has(request)) {
 			continue
@@ -112,11 +116,7 @@ func (s *sentence) askedFor() []*slot {
 
 // change records a change whose evidence is the clause around word i.
 func (m *reader) change(s *sentence, i int, op state.Op, slot *slot, value string) {
-	change := state.Change{Op: op, Domain: slot.domain.Name, Slot: slot.Name, Value: value, Quote: s.quote(m.message.Text, i)}
-	if slot.domain == s.domain {
-		change.Goal = s.goal.ID
-	}
-	m.record(change)
+	m.record(state.Change{Op: op, Goal: s.goalID, Domain: slot.domain.Name, Slot: slot.Name, Value: value, Quote: s.quote(m.message.Text, i)})
 }
 
 func (m *reader) record(change state.Change) {

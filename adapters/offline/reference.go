@@ -102,7 +102,8 @@ func (m *reader) findPlaces(s *sentence) {
 		}
 		for _, goal := range m.goals {
 			title := m.titleOf(goal)
-			if title.slot == nil || title.slot.domain == s.domain || !title.holds(w) && !s.speaksOf(i, title.slot.domain) {
+			stands := func(h hit) bool { return h.from == i && h.names(title.slot.domain) }
+			if title.slot == nil || title.slot.domain == s.domain || !title.holds(w) && !slices.ContainsFunc(s.hits, stands) {
 				continue
 			}
 			if at >= 0 {
@@ -112,12 +113,4 @@ func (m *reader) findPlaces(s *sentence) {
 			break
 		}
 	}
-}
-
-// speaksOf reports that word i names a domain, or a kind of thing in it.
-func (s *sentence) speaksOf(i int, d *domain) bool {
-	return slices.ContainsFunc(s.hits, func(h hit) bool { return h.from == i && h.names(d) }) ||
-		slices.ContainsFunc(s.mentions, func(at mention) bool {
-			return at.from == i && slices.ContainsFunc(at.listed, func(l listed) bool { return l.slot.domain == d && l.slot.Name == "type" })
-		})
 }

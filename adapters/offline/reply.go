@@ -28,7 +28,7 @@ func (m *reader) answerPerson() {
 	opening := s.words[:end]
 	// Without a reply mark, only a message that says nothing else is sure to mean the one before.
 	bare := m.strange == 0 && len(m.changes) == 0 && !slices.ContainsFunc(m.sentences, func(s *sentence) bool {
-		return s.question || len(s.mentions) > 0 || s.words.has(story|doubt)
+		return s.question || len(s.mentions) > 0 || slices.ContainsFunc(s.words, word.digits) || s.words.has(story|doubt)
 	})
 	if !bare && (m.message.ReplyTo == "" || opening.foreign() > 0) {
 		return
@@ -36,7 +36,7 @@ func (m *reader) answerPerson() {
 	theirs, own := m.prior.Reading.Changes, len(m.changes)
 	for _, change := range theirs {
 		slot := m.slot(change)
-		if slot == nil || slices.ContainsFunc(m.changes[:own], func(c state.Change) bool { return m.slot(c) == slot }) {
+		if slot == nil || m.about[change.Goal] == nil || slices.ContainsFunc(m.changes[:own], func(c state.Change) bool { return m.slot(c) == slot }) {
 			continue
 		}
 		switch {
@@ -57,7 +57,7 @@ func (m *reader) answerPerson() {
 func (m *reader) answerFlags() {
 	s := m.sentences[0]
 	if s.words[0].role&(approval|negation) == 0 || m.has(anything) || len(m.offers(false)) > 0 ||
-		slices.ContainsFunc(m.asked, func(slot *slot) bool { return slot.kind != state.Bool || m.touched[slot] }) {
+		slices.ContainsFunc(m.asked, func(slot *slot) bool { return slot.kind != state.Bool || slot.domain != s.domain || m.touched[slot] }) {
 		return
 	}
 	for _, slot := range m.asked {
@@ -112,6 +112,7 @@ func (m *reader) offers(terms bool) (offers []filling) {
 	if bot == nil {
 		return nil
 	}
+	asking := slices.ContainsFunc(bot.sentences, func(s *sentence) bool { return s.question && !s.words.has(another) })
 	for _, s := range bot.sentences {
 		if s.domain == nil {
 			continue
@@ -119,7 +120,7 @@ func (m *reader) offers(terms bool) (offers []filling) {
 		naming := slices.ContainsFunc(s.mentions, mention.titled)
 		for _, f := range bot.fillings(s) {
 			when := f.slot.kind == state.Time || f.slot.kind == state.Date
-			proposed := f.slot.limit == 0 && (naming && when || !naming && s.question)
+			proposed := f.slot.limit == 0 && (when && (naming || asking) || !naming && s.question)
 			if !f.unknown && !s.negated(f.from, f.to) && (f.slot.title || terms && proposed) && len(offers) < maxChanges {
 				offers = append(offers, f)
 			}

@@ -25,7 +25,11 @@ func newRoom(index *index, batch state.Batch) *room {
 // pass moves on past an entry. A fresh reading is checked first, as the tracker will check it.
 func (r *room) pass(entry state.Entry, fresh bool) {
 	if r.fold == nil {
-		r.fold = resume(r.schema, r.state, entry.Time)
+		since := entry.Time
+		if len(r.past) > 0 {
+			since = r.past[len(r.past)-1].Time
+		}
+		r.fold = resume(r.schema, r.state, since)
 	}
 	if fresh {
 		entry.Reading = &r.fold.Check([]state.Message{*entry.Message}, []state.Reading{*entry.Reading})[0]
@@ -62,6 +66,9 @@ func resume(schema *state.Schema, snap state.Snapshot, now time.Time) *state.Fol
 		say(goal.Owner, goal.Names[goal.Owner], state.Reading{Summary: goal.About, Label: label})
 		var changes []state.Change
 		for slot, decision := range goal.Slots {
+			if decision.Settled {
+				changes = append(changes, state.Change{Op: state.Settle, Goal: goal.ID, Domain: goal.Domain, Slot: slot, Value: decision.Value.String()})
+			}
 			for _, said := range decision.Evidence {
 				changes = append(changes, state.Change{
 					Op: said.Op, Goal: goal.ID, Domain: goal.Domain, Slot: slot, Value: said.Value.String(), Speaker: said.Speaker, Name: goal.Names[said.Speaker],

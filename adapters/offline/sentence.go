@@ -2,6 +2,8 @@ package offline
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	snowball "github.com/kljensen/snowball/english"
 
@@ -19,7 +21,8 @@ type sentence struct {
 	mentions []mention
 	scores   map[*domain]float64 // the evidence for each domain
 	domain   *domain
-	goal     state.Goal // zero if the domain has none yet
+	goal     state.Goal // zero if it is yet to be opened
+	goalID   string
 }
 
 // hit is a phrase of the sentence that points to parts of the schema.
@@ -47,30 +50,40 @@ var breaks = map[string]int{
 }
 
 // sentences cuts text into sentences and clauses, and marks the roles of its words.
-func sentences(text string) []*sentence {
+func (x *index) sentences(text string) []*sentence {
+	words := split(text)
 	all := []*sentence{{}}
 	clause := 1
-	for _, w := range split(text) {
+	for i, w := range words {
 		s := all[len(all)-1]
-		if breaks[w.text] == 0 {
-			if w.is("because", "so") || w.is("but") && !s.words.last().is("anything", "where", "day", "time") ||
-				w.is("i", "we", "no") && s.words.last().is("and") {
-				clause++
-			}
-			w.clause = clause
-			s.words = append(s.words, w)
-		} else {
+		if breaks[w.text] != 0 || startsClause(s.words.last(), w) {
 			clause++
 		}
-		if len(s.words) > 0 && (breaks[w.text] == endsSentence || len(s.words) == maxSentence) {
-			s.question = w.text == "?"
+		ends := breaks[w.text] == endsSentence || w.is("and", ",") && x.startsRequest(words[i+1:])
+		if w.clause = clause; breaks[w.text] == 0 && !ends {
+			s.words = append(s.words, w)
+		}
+		if len(s.words) > 0 && (ends || len(s.words) == maxSentence) {
+			s.question = w.is("?")
+			tag(s.words)
 			all = append(all, &sentence{})
 		}
 	}
-	for _, s := range all {
-		tag(s.words)
-	}
+	tag(all[len(all)-1].words)
 	return slices.DeleteFunc(all, func(s *sentence) bool { return len(s.words) == 0 })
+}
+
+func startsClause(previous, w word) bool {
+	return w.is("because", "so") || w.is("but") && !previous.is("anything", "where", "day", "time") || w.is("i", "we", "no") && previous.is("and")
+}
+
+// startsRequest reports words such as "a taxi", which after "and" begin a matter of their own.
+func (x *index) startsRequest(words span) bool {
+	if !words.at(0).is("a", "an") {
+		return false
+	}
+	_, cues := x.cues.longest(words[1:])
+	return slices.ContainsFunc(cues, func(c cue) bool { return hit{cues: cues}.names(c.domain) && len(c.domain.slots) > 0 })
 }
 
 func tag(words span) {
@@ -134,7 +147,12 @@ func (s *sentence) around(from, to int) (before, after span) {
 func (s *sentence) quote(text string, i int) string {
 	const reach = 8 // words either side
 	from, to := s.words.clause(i)
-	return s.words[max(from, i-reach):min(to, i+reach+1)].in(text)
+	start, end := s.words[max(from, i-reach)].start, s.words[min(to-1, i+reach)].end
+	// The checks refuse part of a written word, such as the "pm" of "7pm".
+	joined := func(r rune) bool {
+		return r > unicode.MaxASCII && !unicode.IsSpace(r) || unicode.IsLetter(r) || unicode.IsDigit(r)
+	}
+	return text[len(strings.TrimRightFunc(text[:start], joined)) : len(text)-len(strings.TrimLeftFunc(text[end:], joined))]
 }
 
 // named returns the slots of the sentence's domain that words from..to speak of.
@@ -149,7 +167,11 @@ func (s *sentence) named(from, to int) (slots []*slot) {
 	}
 	for _, candidate := range s.domain.slots {
 		leads := func(h hit) bool {
-			return h.weight(candidate) > weak && !slices.ContainsFunc(s.domain.slots, func(rival *slot) bool {
+			// In "departure time", the second word is the subject.
+			qualifies := slices.ContainsFunc(hits, func(next hit) bool {
+				return next.from == h.to && next.weight(candidate) == 0 && slices.ContainsFunc(s.domain.slots, func(slot *slot) bool { return min(h.weight(slot), next.weight(slot)) > 0 })
+			})
+			return h.weight(candidate) > weak && !qualifies && !slices.ContainsFunc(s.domain.slots, func(rival *slot) bool {
 				return h.weight(rival) > weak && total[rival] > total[candidate]+weak
 			})
 		}

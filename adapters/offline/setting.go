@@ -64,7 +64,7 @@ func (c *setting) meet(id, name string) {
 // person reports words that start with the name of somebody in the room.
 func (c *setting) person(words span) bool {
 	name := words[0].text
-	return name[0] == '@' || c.people[name] || c.people[strings.TrimSuffix(name, "s")]
+	return c.people[name] || c.people[strings.TrimSuffix(name, "s")]
 }
 
 // lastChanged returns the slots that the latest message to change any such slot changed.

@@ -3,6 +3,7 @@ package offline
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/parley-dst/parley/state"
 )
@@ -37,17 +38,20 @@ func (m *reader) fillings(s *sentence) []filling {
 			}
 		}
 		// A tie is settled by elimination: "Ely to York" starts from Ely.
-		found[i] = m.fill(s, at, func(slot *slot) bool { return taken[slot] || !s.goal.Slots[slot.Name].Value.IsZero() })
+		found[i] = m.fill(s, at, taken)
 	}
 	return slices.DeleteFunc(found, func(f filling) bool { return f.slot == nil })
 }
 
-// fill picks the slot for one mention. Slots that are full lose a tie.
-func (m *reader) fill(s *sentence, at mention, full func(*slot) bool) filling {
+// fill picks the slot for one mention. Given the slots that the sentence has taken,
+// it breaks a tie against those, and then against slots that have a value.
+func (m *reader) fill(s *sentence, at mention, taken map[*slot]bool) filling {
 	scores, values := map[*slot]float64{}, map[*slot]string{}
 	for _, slot := range s.domain.slots {
 		if value, score := m.fit(s, at, slot); value != "" && score >= sure {
-			if full != nil && full(slot) {
+			if taken[slot] {
+				score -= 0.02
+			} else if taken != nil && !s.goal.Slots[slot.Name].Value.IsZero() {
 				score -= 0.01
 			}
 			scores[slot], values[slot] = score, value
@@ -66,8 +70,13 @@ func (m *reader) fit(s *sentence, at mention, slot *slot) (value string, score f
 		return s.clock(at, slot), m.timeFit(s, at, slot)
 	case slot.kind == state.Date:
 		return at.date, sure + m.draw(s, at, slot)
-	case slot.kind == state.Text && at.unknown:
-		return s.words[at.from:at.to].in(m.message.Text), m.textFit(s, at, slot)
+	case slot.kind == state.Text && at.unknown, slot.open() && at.number != "" && s.pull(at, slot) >= 2*strong:
+		_, after := s.around(at.from, at.to)
+		end := at.to
+		if slot.open() { // "the Q3 budget" is one subject
+			end += after.until(func(w word) bool { return !w.foreign() })
+		}
+		return s.words[at.from:end].in(m.message.Text), m.textFit(s, at, slot)
 	}
 	if value := at.valueOf(slot); value != "" && !m.loose(s, at, slot) {
 		return value, sure + m.draw(s, at, slot)
@@ -96,7 +105,7 @@ func (m *reader) loose(s *sentence, at mention, slot *slot) bool {
 // draw is what the cues and the question before add to a slot's score.
 func (m *reader) draw(s *sentence, at mention, slot *slot) float64 {
 	if slices.Contains(m.asked, slot) {
-		return s.pull(at, slot) + 0.85
+		return max(0.85, s.pull(at, slot)+0.3)
 	}
 	return s.pull(at, slot)
 }
@@ -141,10 +150,10 @@ func (s span) gap() (gap float64) {
 // timeFit scores a time. A bare number is an hour only where one is expected
 // and nothing is counted: "at 7", but not "at 7 Elm Road".
 func (m *reader) timeFit(s *sentence, at mention, slot *slot) float64 {
-	before, after := s.around(at.from, at.to)
+	before, _ := s.around(at.from, at.to)
 	expected := before.last().is("at", "around", "after", "before", "by", "until") || slices.Contains(m.asked, slot) ||
 		strings.Contains(at.number, ".") || len(s.goal.Slots[slot.Name].Evidence) > 0 && m.soleSubject(s, slot)
-	if at.number != "" && (!expected || after.at(0).foreign() || s.measures(at) || s.words[at.from].is("one") && after.at(0).is("of")) {
+	if at.number != "" && (!expected || before.last().is("in", "on", "number") || !s.unmeasured(at)) {
 		return 0
 	}
 	score := sure + s.pull(at, slot)
@@ -157,10 +166,14 @@ func (m *reader) timeFit(s *sentence, at mention, slot *slot) float64 {
 	return score
 }
 
-// soleSubject reports that a slot is the one with numbers or hours that was last
-// changed, so that a bare "make it 8" means it.
+// soleSubject reports that a slot is the only one with numbers or hours that the
+// sentence names, or else that was last changed, so that a bare "make it 8" means it.
 func (m *reader) soleSubject(s *sentence, target *slot) bool {
-	last := m.lastChanged(func(slot *slot) bool { return slot.domain == s.domain && (slot.numeric() || slot.kind == state.Time) })
+	measured := func(slot *slot) bool { return slot.domain == s.domain && (slot.numeric() || slot.kind == state.Time) }
+	last := m.lastChanged(measured)
+	if named := slices.DeleteFunc(s.named(0, len(s.words)), func(slot *slot) bool { return !measured(slot) }); len(named) > 0 {
+		last = named
+	}
 	return len(last) == 1 && last[0] == target && s.words.has(wish|approval|negation|increase|floor|ceiling)
 }
 
@@ -177,10 +190,12 @@ func (s *sentence) isUnit(h hit, at mention) bool {
 		(h.from == at.to || s.words[at.to].role&increase != 0)
 }
 
-// measures reports a number that has some unit, be it a slot's or not.
-func (s *sentence) measures(at mention) bool {
+// unmeasured reports a number that no noun follows, be it a slot's unit or not.
+func (s *sentence) unmeasured(at mention) bool {
 	_, after := s.around(at.from, at.to)
-	return s.counted(at) || after.at(0).role&unit != 0 || after.at(0).is("of")
+	next := after.at(0)
+	noun := next.role&^(everyday|service) == 0 && !next.valued && !stopWord(next.text) && strings.ContainsFunc(next.text, unicode.IsLetter)
+	return !noun && !next.is("of", "other", "options") && !s.counted(at)
 }
 
 // countFit scores a number, which needs a unit, a cue or a question to mean anything.
@@ -189,7 +204,7 @@ func (m *reader) countFit(s *sentence, at mention, slot *slot) (score float64) {
 		return 0
 	}
 	before, after := s.around(at.from, at.to)
-	free := !after.at(0).foreign() && !s.measures(at)
+	free := s.unmeasured(at)
 	for _, h := range s.hits {
 		if s.isUnit(h, at) {
 			score = max(score, 4*h.weight(slot))
@@ -200,7 +215,7 @@ func (m *reader) countFit(s *sentence, at mention, slot *slot) (score float64) {
 		}
 	}
 	pronoun := s.words[at.from].is("one") && len(before)+len(after) > 2 && !before.has(increase)
-	if score >= sure || !free || pronoun || before.last().is("at") {
+	if score >= sure || !free || pronoun || before.last().is("at", "in", "on", "by", "number") {
 		return score
 	}
 	if _, err := slot.Parse(at.number, m.message.Time); err != nil {
@@ -222,32 +237,25 @@ func (m *reader) countFit(s *sentence, at mention, slot *slot) (score float64) {
 func (m *reader) textFit(s *sentence, at mention, slot *slot) float64 {
 	const longest = 6
 	before, after := s.around(at.from, at.to)
-	words := s.words[at.from:at.to]
+	words, lead := s.words[at.from:at.to], before.last()
 	if len(words) > longest || m.person(words) {
 		return 0
 	}
-	alone := before.foreign()+after.foreign() == 0
-	wanted := before.has(wish|negation) || after.has(wish|refusal)
-	open := !slot.proper && len(slot.Values) == 0
+	wanted := s.putForward(at)
 	// A capital says little at the start of a sentence, or in shouting.
-	name := words[0].capital && (at.from > 0 || wanted || len(words) > 1) && !shouted(words.in(m.message.Text))
+	name := (words[0].capital || words[0].digits()) && (at.from > 0 || wanted || len(words) > 1) && !shouted(words.in(m.message.Text))
 
-	if pull := s.pull(at, slot); pull > 1.5 && (open || slot.proper && (name || s.introduces(at))) {
+	switch pull := s.pull(at, slot); {
+	case pull > 1.5 && (slot.open() || slot.proper && (name || s.introduces(at))):
 		return pull
-	}
-	switch {
-	case slot.title && before.last().role&naming != 0 && s.topical():
+	case slot.title && lead.role&naming != 0 && s.topical():
 		return 2 * sure
-	case !alone:
-	case slices.Contains(m.asked, slot) && m.strange == words.foreign() && !s.words.has(story|courtesy|anything|doubt) && (name || len(s.words) <= len(words)+2):
+	case before.foreign()+after.foreign() > 0 && !lead.is("or") && !after.at(0).is("or"):
+	case slices.Contains(m.asked, slot) && m.strange == words.foreign() && !s.words.has(story|courtesy|anything|doubt) && (name && (slot.proper || len(m.asked) == 1) || !name && before.only(filler|wish|approval|pointer) && after.only(filler|wish|approval)):
 		return 1.1 * sure
-	case name && slot.proper && len(slot.Cues) == 0:
-		if lead := before.last(); lead.is("in") && slot.title || lead.is("with", "from", "by", "near", "and") && !s.listedWith(at) {
-			return 0
-		} else if wanted || s.topical() && lead.is("at", "in") || s.listedWith(at) {
-			return sure
-		}
-	case !name && open && wanted && after.only(filler|wish|courtesy) && m.justDiscussed(slot):
+	case name && slot.proper && len(slot.Cues) == 0 && (!slot.title || !lead.is("in")) && (wanted || s.topical() && lead.is("at", "in")):
+		return sure
+	case !name && slot.open() && wanted && after.only(filler|wish|courtesy) && m.justDiscussed(slot):
 		return sure
 	}
 	return 0
@@ -255,9 +263,17 @@ func (m *reader) textFit(s *sentence, at mention, slot *slot) float64 {
 
 func shouted(text string) bool { return len(text) > 3 && text == strings.ToUpper(text) }
 
-// listedWith reports a mention that follows another in a list of choices.
-func (s *sentence) listedWith(at mention) bool {
-	return s.words.at(at.from-1).is("or") && slices.ContainsFunc(s.mentions, func(other mention) bool { return other.to == at.from-1 })
+// putForward reports words that stand as a choice: "I vote Porto", "let's try
+// Nando's", "Porto for me", but not "let's ask Maria" or "Maria wants Thai".
+func (s *sentence) putForward(at mention) bool {
+	before, after := s.around(at.from, at.to)
+	switch lead := before.last(); {
+	case lead.role&(wish|negation) != 0, before.has(wish|negation) && lead.is("try", "to", "at", "in", "the"):
+		return true
+	case lead.is("or"):
+		return slices.ContainsFunc(s.mentions, func(other mention) bool { return other.to == at.from-1 })
+	}
+	return after.at(0).role&refusal != 0 || after.has(wish) && after.contains("me", "us", "my", "please", "works", "instead")
 }
 
 // introduces reports lower-case words that stand where only a place can: "from
@@ -267,6 +283,7 @@ func (s *sentence) introduces(at mention) bool {
 	if before.last().is("the") {
 		return before.at(len(before)-2).is("from", "to") && (s.topical() || before.contains("from"))
 	}
-	return after.only(filler|wish) || after.at(0).is("to", "at", "by", "on", "for") && before.last().is("from") ||
-		before.last().is("from")
+	verb := before.at(len(before) - 2)
+	return before.last().is("from") || before.last().is("to") && verb.role&wish == 0 && after.only(filler|wish) &&
+		(before.contains("from") || verb.cued)
 }

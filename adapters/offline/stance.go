@@ -12,35 +12,49 @@ import (
 func (m *reader) readMentions(s *sentence) {
 	m.findPlaces(s)
 	found := m.fillings(s)
-	var op state.Op
+	var previous state.Op
 	for i, f := range found {
-		listed := i > 0 && found[i-1].slot == f.slot && s.joined(found[i-1].mention, f.mention)
-		before, _ := s.around(f.from, f.to)
-		lead := before.at(len(before) - 1)
-		if lead.role&pointer != 0 {
-			lead = before.at(len(before) - 2)
-		}
-		if (!listed || op == "") && !m.meant(s, f.mention) || lead.role&former != 0 {
-			op = ""
+		follows := i > 0 && found[i-1].slot == f.slot
+		leads := i+1 < len(found) && found[i+1].slot == f.slot
+		listed := follows && s.joined(found[i-1].mention, f.mention)
+		meant := listed && previous != "" || m.meant(s, f.mention)
+		contradicted := f.date != "" && (follows && s.abut(found[i-1].mention, f.mention) || leads && s.abut(f.mention, found[i+1].mention))
+		if !meant || contradicted || s.passedOver(f.mention, follows) {
+			previous = ""
 			continue
 		}
-		previous := op
-		op = m.stance(s, &f)
+		op := m.stance(s, &f)
 		switch ranged := f.slot.Type.Ordered() && f.slot.limit == 0; {
-		case listed && previous == state.Veto && op == state.Want && lead.text != "":
-			op = state.Veto // "no thai or greek"
-		case ranged && i+1 < len(found) && found[i+1].slot == f.slot && s.spans(f.mention, found[i+1].mention):
+		case ranged && leads && s.spans(f.mention, found[i+1].mention):
 			op = state.AtLeast
 		case ranged && listed && previous == state.AtLeast && s.spans(found[i-1].mention, f.mention):
 			op = state.AtMost
+		case listed && previous == state.Veto && op == state.Want && f.from > found[i-1].to:
+			op = state.Veto // "no thai or greek"
+		case op == state.Want && !listed && f.slot.Merge != state.ByUnion: // the later value corrects the earlier
+			m.changes = slices.DeleteFunc(m.changes, func(c state.Change) bool { return c.Op == op && c.Goal == s.goalID && m.slot(c) == f.slot })
 		}
-		if op == state.Want && !listed && f.slot.Merge != state.ByUnion { // the later value corrects the earlier
-			m.changes = slices.DeleteFunc(m.changes, func(c state.Change) bool { return c.Op == op && m.slot(c) == f.slot })
-		}
-		if op != "" {
+		if previous = op; op != "" {
 			m.change(s, f.from, op, f.slot, f.value)
 		}
 	}
+}
+
+// passedOver reports a value that another is preferred to: "instead of Thai", or
+// after a rival, "than Thai".
+func (s *sentence) passedOver(at mention, rivalled bool) bool {
+	before, _ := s.around(at.from, at.to)
+	lead := before.last()
+	if lead.role&pointer != 0 {
+		lead = before.at(len(before) - 2)
+	}
+	return lead.role&former != 0 || rivalled && at.number == "" && at.clock == "" && (lead.is("than", "over") || lead.is("to") && before.contains("prefer"))
+}
+
+// abut reports two mentions with nothing between them. Two dates that do, as in
+// a "Friday 14 March" that is no Friday, contradict each other.
+func (s *sentence) abut(a, b mention) bool {
+	return s.words[a.from].clause == s.words[b.from].clause && s.words[a.to:b.from].only(pointer)
 }
 
 // meant reports that a mention states a wish, and is not part of a story, a
@@ -67,22 +81,25 @@ func (m *reader) meant(s *sentence, at mention) bool {
 	foreign := before.foreign() + after.foreign()
 	chatting := m.state.Segment().Domain == state.Other
 	switch {
-	case m.engaged || s.topical() || at.titled():
+	case m.engaged:
 		return wished || foreign <= 2
+	case s.topical():
+		return wished || foreign <= 1 || foreign == 2 && at.listed == nil
 	case wished && lead.foreign() == 0:
 		return !chatting || !after.at(0).foreign() || s.counted(at)
 	case foreign > 1:
 		return before.foreign() == 0 && after.at(0).role&(wish|approval|refusal) != 0
 	case foreign == 1:
-		return at.unknown || s.counted(at) || after.at(0).role&(wish|approval|refusal) != 0 || wished && (at.listed != nil || s.bound(at) != 0)
-	case before.has(wish|approval|negation|retraction|floor|ceiling|increase) || after.has(wish|approval|refusal|negation|floor|ceiling):
+		return at.unknown || s.counted(at) || after.at(0).role&(wish|approval|refusal) != 0 ||
+			wished && (at.listed != nil || s.bound(at) != 0) || len(before) == 0 && after.contains("please")
+	case before.has(wish|approval|negation|retraction|floor|ceiling|increase) || after.has(wish|approval|refusal|negation|floor|ceiling|former):
 		return true
-	case s.counted(at) || at.listed != nil && at.date == "":
+	case s.counted(at), at.number != "" && before.at(len(before)-2).cued && before.last().is("is"), at.listed != nil && at.date == "":
 		return true
 	}
 	// With no marker at all, the clause must hold nothing but values, and not answer other talk.
 	idle := func(w word) bool { return w.role&filler == 0 && !w.cued && !w.valued }
-	return !chatting && !slices.ContainsFunc(before, idle) && !slices.ContainsFunc(after, idle)
+	return (!chatting || len(s.mentions) > 1) && !slices.ContainsFunc(before, idle) && !slices.ContainsFunc(after, idle)
 }
 
 // inquires reports the start of a question about what is so: "is it open", but not "is there".
@@ -102,6 +119,8 @@ func (m *reader) stance(s *sentence, f *filling) state.Op {
 		return state.Withdraw
 	case bound == 0 && negated:
 		return state.Veto
+	case bound == 0 && !before.has(wish) && after.objects():
+		return ""
 	case bound == 0 && f.slot.kind == state.Int && (before.last().role|after.at(0).role)&increase != 0:
 		total, err := strconv.Atoi(s.goal.Slots[f.slot.Name].Value.String())
 		more, _ := strconv.Atoi(f.value)
@@ -129,6 +148,13 @@ func (m *reader) stance(s *sentence, f *filling) state.Op {
 		}
 	}
 	return op
+}
+
+// objects reports a negation that has no value of its own, and so may concern
+// the one before: "Friday isn't ideal".
+func (s span) objects() bool {
+	rest := s[s.until(func(w word) bool { return w.role&negation != 0 }):]
+	return len(rest) > 0 && !slices.ContainsFunc(rest, func(w word) bool { return w.valued || w.cued && !stopWord(w.text) })
 }
 
 // bound returns the roles of the phrase that makes a mention a limit, if any.
@@ -160,6 +186,9 @@ func (s *sentence) bound(at mention) role {
 // negated reports that words from..to are ruled out, by "not" before them or "is out" after.
 func (s *sentence) negated(from, to int) bool {
 	before, after := s.around(from, to)
+	if len(after) == 1 && after[0].is("no", "out") && len(before) == 0 {
+		return true
+	}
 	for _, w := range after {
 		if w.role&refusal != 0 {
 			return true
@@ -197,16 +226,19 @@ func (s *slot) truth(yes bool) string {
 // readFlags reads the yes-or-no slots that a sentence names: "with parking", "no parking needed".
 func (m *reader) readFlags(s *sentence) {
 	for _, slot := range s.domain.slots {
+		named, at := 0.0, mention{from: len(s.words)}
 		for _, h := range s.hits {
-			if slot.kind != state.Bool || h.weight(slot) <= weak || s.words[h.from].valued {
-				continue
+			if weight := h.weight(slot); slot.kind == state.Bool && weight > 0 && named < kin && !s.words[h.from].valued {
+				named, at = named+weight, mention{from: min(at.from, h.from), to: h.to}
 			}
-			before, after := s.around(h.from, h.to)
-			clause := slices.Concat(before, after)
-			indifferent := clause.has(anything) && !before.contains("just", "long", "only")
-			if !indifferent && m.meant(s, mention{from: h.from, to: h.to}) {
-				m.change(s, h.from, state.Want, slot, slot.truth(!s.negated(h.from, h.to)))
-			}
+		}
+		if named < kin {
+			continue
+		}
+		before, after := s.around(at.from, at.to)
+		indifferent := (before.has(anything) || after.has(anything)) && !before.contains("just", "long", "only")
+		if !indifferent && m.meant(s, at) {
+			m.change(s, at.from, state.Want, slot, slot.truth(!s.negated(at.from, at.to)))
 		}
 	}
 }
@@ -256,7 +288,7 @@ func (m *reader) readRetreat(s *sentence) {
 		calling := s.words.at(i+1).text == "the" && w.stem == "call"
 		if whole && s.goal.Owner == m.message.Speaker && len(m.changes) == 0 && !clause.has(story|doubt) &&
 			(!calling || slices.ContainsFunc(clause, func(w word) bool { return w.text == "off" })) {
-			m.record(state.Change{Op: state.Drop, Domain: s.domain.Name, Goal: s.goal.ID, Quote: s.quote(m.message.Text, i)})
+			m.record(state.Change{Op: state.Drop, Domain: s.domain.Name, Goal: s.goalID, Quote: s.quote(m.message.Text, i)})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package offline
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/parley-dst/parley/state"
 )
@@ -10,21 +11,24 @@ import (
 // switchLead is how far another domain must lead the current one to take over.
 const switchLead = 0.5
 
-// signs returns how strongly a phrase speaks of each domain. Slot cues that
-// several domains share say little.
-func (s *sentence) signs(h hit) map[*domain]float64 {
-	own, parts := map[*domain]float64{}, map[*domain]float64{}
+// signs returns how strongly a phrase speaks of each domain. Unless it names
+// them, a phrase that many domains share says little.
+func (h hit) signs() map[*domain]float64 {
+	signs := map[*domain]float64{}
 	for _, c := range h.cues {
-		if c.slot != nil {
-			parts[c.domain] = max(parts[c.domain], c.weight*weak)
-		} else if c.intent == "" {
-			own[c.domain] = c.weight
+		if c.slot != nil || c.intent != "" {
+			c.weight *= weak
+		}
+		if c.domain != nil {
+			signs[c.domain] = max(signs[c.domain], c.weight)
 		}
 	}
-	for d, weight := range parts {
-		own[d] = max(own[d], weight/float64(len(parts)))
+	for d, weight := range signs {
+		if weight < kin {
+			signs[d] = weight / float64(len(signs))
+		}
 	}
-	return own
+	return signs
 }
 
 // evidence scores the domains that a sentence speaks of. The best sign counts
@@ -39,7 +43,7 @@ func (m *reader) evidence(s *sentence) map[*domain]float64 {
 	}
 	for _, h := range s.hits {
 		if !s.slight(h) {
-			add(h.from, s.signs(h))
+			add(h.from, h.signs())
 		}
 	}
 	for _, at := range s.mentions {
@@ -96,6 +100,9 @@ func (s *sentence) prominence(i int) float64 {
 func (m *reader) placeSentences(current *domain) {
 	for i, s := range m.sentences {
 		s.scores = m.evidence(s)
+		if len(m.asked) > 0 && m.bot != nil && i == 0 { // an answer seldom changes the subject
+			s.scores[current] += weak
+		}
 		top := current
 		for _, d := range m.order {
 			if s.scores[d] > s.scores[top] {
@@ -111,22 +118,22 @@ func (m *reader) placeSentences(current *domain) {
 		}
 	}
 	for _, s := range m.sentences {
-		s.goal = m.goalFor(s)
+		s.goal, s.goalID = m.goalFor(s)
 	}
 }
 
 // goalFor returns the goal that a sentence means: a further one if it says so,
 // the one whose opening words it repeats ("the birthday dinner"), the one replied
-// to, or the last discussed.
-func (m *reader) goalFor(s *sentence) state.Goal {
+// to, or the last discussed. Where there is no choice, the ID is left to the checks.
+func (m *reader) goalFor(s *sentence) (goal state.Goal, id string) {
 	goals := slices.DeleteFunc(slices.Clone(m.goals), func(g state.Goal) bool { return m.domains[g.Domain] != s.domain })
 	switch {
 	case len(goals) == 0:
-		return state.Goal{}
+		return state.Goal{}, ""
 	case s.words.has(further) && s.topical():
-		return state.Goal{ID: m.state.NextGoal}
+		return state.Goal{}, m.state.NextGoal
 	case len(goals) == 1:
-		return goals[0]
+		return goals[0], ""
 	}
 	scores := map[int]float64{}
 	for i, goal := range goals {
@@ -140,7 +147,7 @@ func (m *reader) goalFor(s *sentence) state.Goal {
 		}
 	}
 	i, _ := best(scores)
-	return goals[i]
+	return goals[i], goals[i].ID
 }
 
 // topical reports that a sentence names its own domain.
@@ -165,7 +172,7 @@ func (m *reader) label() state.Reading {
 		seen[s.domain] = true
 		changed := slices.ContainsFunc(m.changes, func(c state.Change) bool { return c.Domain == s.domain.Name })
 		if changed || len(labels) == 0 && m.onTopic(s.domain) || s.topical() && s.words.has(wish) {
-			labels = append(labels, state.Label{Domain: s.domain.Name, Intent: m.intent(s.domain), Goal: s.goal.ID})
+			labels = append(labels, state.Label{Domain: s.domain.Name, Intent: m.intent(s.domain), Goal: s.goalID})
 		}
 	}
 	if len(labels) == 0 {
@@ -181,7 +188,7 @@ func (m *reader) onTopic(d *domain) bool {
 	for _, s := range m.sentences {
 		score, words = score+s.scores[d], words+len(s.words)
 		for _, w := range s.words {
-			if w.foreign() && !w.capital && !m.heard[w.stem] {
+			if w.foreign() && w.role == 0 && !w.capital && !m.heard[w.stem] {
 				strange++
 			}
 		}
@@ -192,10 +199,22 @@ func (m *reader) onTopic(d *domain) bool {
 	case m.state.Segment().Domain != d.Name:
 		return score > 0 && strange == 0
 	}
+	if len(d.slots) == 0 && score == 0 && m.standsAlone() {
+		return false
+	}
 	return strange <= 1 || strange*4 <= words || m.has(details) || m.has(wish|courtesy) && strange*3 <= words
 }
 
-// intent returns the intent that the words point to, or else the one in force, or else the first.
+// standsAlone reports a question about something new, which needs nothing said before it.
+func (m *reader) standsAlone() bool {
+	words := m.sentences[0].words
+	return words[0].is("who", "what", "why", "when") && !words.has(details) &&
+		!words.contains("it", "they", "their", "that", "there", "he", "she", "about", "you") &&
+		slices.ContainsFunc(words, func(w word) bool { return w.foreign() && w.role == 0 && !m.heard[w.stem] })
+}
+
+// intent returns the intent that the words point to, or else the one in force.
+// Failing both, a remark is chat if the schema has that, and anything else has the first intent.
 func (m *reader) intent(d *domain) string {
 	intents, name := m.schema.Intents(), state.Other
 	if d != nil {
@@ -218,6 +237,10 @@ func (m *reader) intent(d *domain) string {
 	found := ""
 	if current := m.state.Segment(); current.Domain == name {
 		found = current.Intent
+	} else if _, cues := m.cues.longest(split("chat")); !m.has(wish) && !strings.Contains(m.message.Text, "?") {
+		if i := slices.IndexFunc(cues, func(c cue) bool { return c.domain == nil }); i >= 0 {
+			found = cues[i].intent
+		}
 	}
 	for _, intent := range intents {
 		if found == "" || scores[intent.Name] > scores[found] {

@@ -27,8 +27,7 @@ type word struct {
 // foreign reports a word that neither the schema nor everyday planning talk
 // accounts for. Such words are the sign that a sentence is about something else.
 func (w word) foreign() bool {
-	first, _ := utf8.DecodeRuneInString(w.text)
-	return w.role == 0 && !w.cued && !w.valued && unicode.IsLetter(first)
+	return w.role&^service == 0 && !w.cued && !w.valued && strings.ContainsFunc(w.text, unicode.IsLetter) && w.text[0] != '@'
 }
 
 func (w word) is(texts ...string) bool { return slices.Contains(texts, w.text) }
@@ -101,7 +100,9 @@ func (s span) String() string {
 	return strings.Join(texts, " ")
 }
 
-var token = regexp.MustCompile(`(?i)https?://\S+|\d{4}-\d\d-\d\d|(?:\B-)?\d+(?:[:.,/]\d+)*(?:(?:st|nd|rd|th)\b)?|[ap]\.m\b\.?|(?:st|mrs?|dr)\.|\+1\b|` +
+// token matches, in this order: a link, a date, a number, a few abbreviations, a
+// word with its clitics (also when set apart, as in "does n't"), or any other sign.
+var token = regexp.MustCompile(`(?i)https?://\S+|\d{4}-\d\d-\d\d|(?:\B-)?\d+(?:[:.,/]\d+)*(?:(?:st|nd|rd|th|[a-z])\b)?|[ap]\.m\b\.?|(?:st|mrs?|dr)\.|\+1\b|b ?(?:&|and) ?b\b|` +
 	`@?\pL[\pL\pM\pN]*(?:(?: n)?['’]\pL+| ['’](?:s|d|m|ll|re|ve)\b)*|\n|[^\s\pM\pZ\p{Cf}]`)
 
 // split cuts text into words and signs, with short forms spelt out.
@@ -111,7 +112,7 @@ func split(text string) span {
 		written := text[at[0]:at[1]]
 		first, _ := utf8.DecodeRuneInString(written)
 		form := simplify(written)
-		if written == "-" && unicode.IsDigit(rune(text[max(0, at[0]-1)])) && at[1] < len(text) && unicode.IsDigit(rune(text[at[1]])) {
+		if written == "-" && words.last().digits() && at[1] < len(text) && unicode.IsDigit(rune(text[at[1]])) {
 			form = "to" // 7-9pm
 		}
 		if long, ok := shortForms[form]; ok {
@@ -120,7 +121,7 @@ func split(text string) span {
 			form = long
 		}
 		for part := range strings.SplitSeq(strings.ReplaceAll(form, "'", ""), " ") {
-			if part != "" && !strings.Contains(`-_*"“”‘~`, part) {
+			if strings.Trim(part, `-_*"“”‘~`) != "" {
 				words = append(words, word{text: part, stem: snowball.Stem(part, false), start: at[0], end: at[1], capital: unicode.IsUpper(first)})
 			}
 		}
