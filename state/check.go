@@ -31,9 +31,9 @@ var (
 // order of the messages. It leaves the fold as it is.
 //
 // A message's first proposal with a summary counts; one without any gets no
-// reading. Each change must quote its message, name a slot of the schema and
-// carry a value that fits it, or it moves to Rejected. Goals, labels and
-// relative dates come back resolved.
+// reading, and nor does the bot's own. Each change must quote its message, name
+// a slot of the schema and carry a value that fits it, or it moves to Rejected.
+// Goals, labels and relative dates come back resolved.
 func (f *Fold) Check(messages []Message, proposed []Reading) []Reading {
 	c := checker{Fold: f.Clone(), aliases: map[Label]string{}, before: f.sum.Opened}
 	var checked []Reading
@@ -41,7 +41,7 @@ func (f *Fold) Check(messages []Message, proposed []Reading) []Reading {
 		i := slices.IndexFunc(proposed, func(r Reading) bool {
 			return r.Message == message.ID && strings.TrimSpace(r.Summary) != ""
 		})
-		if i < 0 {
+		if i < 0 || message.Role == Agent {
 			continue
 		}
 		c.dropIdle(message.Time)
@@ -271,11 +271,15 @@ func (c *checker) resolve(change Change, sent time.Time) (Change, error) {
 		return change, err
 	}
 	change.Value = value.text
-	// Where the lowest want wins, a ceiling is a want; and the reverse.
-	if bound := map[Merge]Op{ByMin: AtMost, ByMax: AtLeast}[slot.Merge]; change.Op == bound {
+	return slot.boundAsWant(change), nil
+}
+
+// boundAsWant makes a ceiling a want where the lowest want wins, and a floor one where the highest does.
+func (s Slot) boundAsWant(change Change) Change {
+	if bound := map[Merge]Op{ByMin: AtMost, ByMax: AtLeast}[s.Merge]; change.Op == bound {
 		change.Op = Want
 	} else if bound != "" && change.Part == bound {
 		change.Part = Want
 	}
-	return change, nil
+	return change
 }

@@ -141,6 +141,9 @@ func (c *compiler) spellings(path string, slot *Slot) {
 			c.fail(path+".aliases", "%v", err)
 			continue
 		}
+		if slot.Type == Date {
+			value.text = name // "tomorrow" has a meaning only once there is a message
+		}
 		for _, alias := range given[name] {
 			add(path+".aliases", alias, value.text)
 			slot.Aliases[value.text] = append(slot.Aliases[value.text], alias)

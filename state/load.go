@@ -3,11 +3,13 @@ package state
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +30,9 @@ func LoadSchema(path string) (*Schema, error) {
 func ParseSchema(data []byte) (*Schema, error) { return parseSchema("schema", data) }
 
 func parseSchema(file string, data []byte) (*Schema, error) {
+	if json.Valid(data) {
+		data = escapes.ReplaceAllFunc(data, unescape)
+	}
 	var root, extra yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
@@ -49,6 +54,18 @@ func parseSchema(file string, data []byte) (*Schema, error) {
 		"domains": l.each(func(path, name string, node *yaml.Node) { domains = append(domains, l.domain(path, name, node)) }),
 	})
 	return l.compile(shared, domains)
+}
+
+// escapes matches the JSON escapes that the YAML parser refuses: a slash, and the
+// surrogate pair of an emoji. It matches an escaped backslash to stay in step.
+var escapes = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB]..\\u[dD]...`)
+
+func unescape(escape []byte) []byte {
+	var text string
+	if escape[1] == '\\' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil {
+		return escape
+	}
+	return []byte(text)
 }
 
 // loader walks the YAML tree itself, to keep the order of names and the line of each key.

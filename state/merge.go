@@ -46,8 +46,15 @@ func (d Decision) holdouts(participants []string) []string {
 		if d.Merge == ByEach && !d.Value.DontCare() {
 			return len(stance.Want) > 0
 		}
-		return stance.Any || !slices.ContainsFunc(values, func(v Value) bool { return !slices.Contains(stance.Want, v) })
+		return !slices.ContainsFunc(values, func(v Value) bool {
+			return !slices.Contains(stance.Want, v) && (!stance.Any || stance.rulesOut(v))
+		})
 	})
+}
+
+// rulesOut reports a value that the speaker vetoes or that lies outside their bounds.
+func (s Stance) rulesOut(value Value) bool {
+	return !value.DontCare() && (slices.Contains(s.Veto, value) || !inOrder(s.Min, value) || !inOrder(value, s.Max))
 }
 
 func stances(said []Statement) map[string]Stance {

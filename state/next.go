@@ -47,7 +47,10 @@ func (g Goal) Next() Next {
 			involved := without(slices.Sorted(maps.Keys(slot.Speakers)), func(id string) bool { return !slot.atStake(id) })
 			next.Conflicts = append(next.Conflicts, Question{name, involved})
 		case slot.Status == Proposed && (slot.Merge == ByConsensus || slot.Merge == ByMajority || slot.Merge == ByEach):
-			silent := without(slot.holdouts(g.Participants), func(id string) bool { return len(slot.Speakers[id].Want) > 0 })
+			silent := without(slot.holdouts(g.Participants), func(id string) bool {
+				stance := slot.Speakers[id]
+				return len(stance.Want) > 0 || slot.Merge == ByMajority && stance.rulesOut(slot.Value)
+			})
 			if len(silent) > 0 {
 				next.Waiting = append(next.Waiting, Question{name, silent})
 			}

@@ -30,10 +30,17 @@ func inWord(r rune) bool {
 	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.In(r, unspaced...) && r != prolongedSound
 }
 
+// joins reports a mark at which a quote must not be cut, since half of "7.50",
+// "19:30" or "can't" says something else.
+func joins(before, mark, after rune) bool {
+	return strings.ContainsRune(".,:", mark) && unicode.IsDigit(before) && unicode.IsDigit(after) ||
+		before == 'n' && mark == '\'' && after == 't'
+}
+
 func newSource(text string) source {
 	var letters []byte
 	var apart []bool
-	previous := ' '
+	earlier, previous := ' ', ' '
 	for _, r := range norm.NFKC.String(text) {
 		switch {
 		case unicode.IsSpace(r) || unicode.IsControl(r):
@@ -46,12 +53,16 @@ func newSource(text string) source {
 		case r == '“' || r == '”':
 			r = '"'
 		}
+		r = unicode.ToLower(unicode.ToUpper(r))
 		apart = append(apart, !inWord(previous) || !inWord(r))
-		letters = utf8.AppendRune(letters, unicode.ToLower(unicode.ToUpper(r)))
+		if joins(earlier, previous, r) {
+			apart[len(apart)-2], apart[len(apart)-1] = false, false
+		}
+		letters = utf8.AppendRune(letters, r)
 		for len(apart) < len(letters) {
 			apart = append(apart, false)
 		}
-		previous = r
+		earlier, previous = previous, r
 	}
 	return source{string(letters), append(apart, true)}
 }

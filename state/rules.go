@@ -24,8 +24,8 @@ var (
 func cleanRules(rules string, kind Type) (string, error) {
 	var kept []string
 	for rule := range strings.SplitSeq(rules, ",") {
-		// A stated value is always present, and these two would misjudge 0 and false.
-		if rule = strings.TrimSpace(rule); rule == "" || rule == "required" || rule == "omitempty" {
+		// A stated value is always present, and these would misjudge 0 and false.
+		if rule = strings.TrimSpace(rule); rule == "" || rule == "required" || rule == "omitempty" || rule == "omitzero" {
 			continue
 		}
 		for option := range strings.SplitSeq(rule, "|") {

@@ -120,15 +120,16 @@ func (s *step) applyAll(changes []Change, rejected []Rejection) {
 func (s *step) goal(id, domain, opener string) *goal {
 	g := s.find(id)
 	if g == nil {
+		known, _ := s.schema.Domain(domain) // the schema may have respelt it
 		g = &goal{
-			ID: id, Domain: domain, About: s.summary,
+			ID: id, Domain: cmp.Or(known.Name, domain), About: s.summary,
 			Said: map[string][]Statement{}, Settled: map[string]Value{}, Names: map[string]string{},
 		}
 		s.sum.Goals = append(s.sum.Goals, g)
 		s.sum.Opened = max(s.sum.Opened, goalNumber(id))
 	}
 	if g.Owner == "" && opener != "" {
-		g.Owner, g.Names[opener] = opener, g.Names[opener]
+		g.Owner, g.Names[opener] = opener, cmp.Or(g.Names[opener], s.message.Name)
 	}
 	s.sum.Touches++
 	g.Recency, g.Active = s.sum.Touches, s.message.Time
@@ -192,7 +193,7 @@ func (s *step) changeSlot(g *goal, change Change) error {
 	if err != nil {
 		return err
 	}
-	switch change.Op {
+	switch change = slot.boundAsWant(change); change.Op { // the rule may be newer than the change
 	case Settle:
 		if slot.Merge == ByUnion && !value.IsZero() {
 			value = compoundValue([]Value{value})

@@ -27,7 +27,7 @@ func Clock(text string) (string, bool) {
 	hour, _ := strconv.Atoi(match[1])
 	minute, _ := strconv.Atoi(match[2])
 	switch half := match[3]; {
-	case half == "" && match[2] == "" && hour <= 12, half == "a" && hour > 12:
+	case half == "" && match[2] == "" && hour <= 12, half == "a" && hour > 12, half == "p" && hour == 0:
 		return "", false
 	case half == "a":
 		hour %= 12

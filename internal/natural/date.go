@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// thisWeek is one word, so that dropping fillers does not leave the British "friday week".
+const thisWeek = "this-week"
+
 var (
 	dayOffsets = map[string]int{
 		"yesterday": -1, "today": 0, "tonight": 0, "tonite": 0,
@@ -40,7 +43,8 @@ func Date(text string, now time.Time) (string, bool) {
 }
 
 func dateWords(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" ,.", r) })
+	text = strings.ReplaceAll(strings.ToLower(text), "this week", thisWeek)
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,.", r) })
 	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(fillers, word) })
 	if n := len(words); n > 1 && slices.Contains(partsOfDay, words[n-1]) {
 		words = words[:n-1]
@@ -67,8 +71,12 @@ func daysAhead(words []string, today time.Time) (int, bool) {
 		span := map[string]int{"day": 1, "week": 7}[strings.TrimSuffix(words[2], "s")]
 		return int(count) * span, ok && span > 0 && count >= 0 && count < 1000
 	}
-	if day, ok := weekday(strings.TrimSuffix(phrase, " week")); ok {
+	if day, ok := weekday(phrase); ok {
 		return int(day-today.Weekday()+7) % 7, true
+	}
+	if day, ok := weekday(strings.TrimSuffix(phrase, " "+thisWeek)); ok {
+		days := sinceMonday(day) - sinceMonday(today.Weekday())
+		return days, days >= 0
 	}
 	for _, name := range []string{
 		strings.TrimPrefix(phrase, "next "), strings.TrimPrefix(phrase, "next week "), strings.TrimSuffix(phrase, " next week"),

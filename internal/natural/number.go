@@ -33,5 +33,5 @@ func Number(text string) (float64, bool) {
 	if compound {
 		unit = slices.Index(units[:10], rest)
 	}
-	return float64(20 + 10*ten + unit), ten >= 0 && unit >= 0
+	return float64(20 + 10*ten + unit), ten >= 0 && (!compound || unit > 0)
 }

@@ -14,6 +14,9 @@ func Cut(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
+	if limit < 1 {
+		return ""
+	}
 	count, end := 0, 0
 	for offset := range text {
 		if count == limit {
