@@ -55,6 +55,10 @@ func TestWriteFixture(t *testing.T) {
 	require.NoError(t, tracker.Observe(ctx, said(46, "ben", "dish: moussaka")))
 	require.NoError(t, tracker.Close(ctx))
 
+	checkpoint, err := b.open(t).Checkpoint(ctx, "lunch")
+	require.NoError(t, err)
+	require.NotEmpty(t, checkpoint)
+
 	require.NoError(t, os.RemoveAll(fixture))
 	b.exec(t, `VACUUM INTO $1`, fixture)
 }

@@ -48,33 +48,46 @@ var postgresMigration = migration{
 
 const (
 	// postgresAppend appends to many rooms, each named once, in one round trip.
-	// It returns a row, with the head as it was, for each room that exists and
-	// that nobody else has locked. Since it waits for no room, replicas cannot
-	// deadlock. The subqueries around the arrays hide their lengths, so that
-	// the server keeps one plan instead of planning every call.
+	// It returns a row, with the head as it was, for each room that it could lock
+	// or make. It skips a room that is locked and makes rooms in order, so
+	// replicas cannot deadlock.
+	//
+	// Each LATERAL keeps a lookup on its index, and the subqueries around the
+	// arrays hide their lengths, so that the server plans it once for all calls.
 	postgresAppend = `
 		WITH given AS (
 			SELECT * FROM unnest((SELECT $1::bigint[]), (SELECT $2::bigint[]), (SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::bytea[]))
 				AS given (request, place, room, key, data)
+		), asked AS (
+			SELECT * FROM unnest((SELECT $6::text[]), (SELECT $7::bigint[]), (SELECT $8::bigint[]), (SELECT $9::bigint[]))
+				WITH ORDINALITY AS asked (room, size, at_seq, at_epoch, request)
 		), locked AS (
-			SELECT asked.*, head.*, asked.request IN (
-				SELECT request FROM given, LATERAL (
-					SELECT FROM parley_records WHERE room = given.room AND key = given.key LIMIT 1
-				) AS taken
+			SELECT asked.*, head.*, request IN (
+				SELECT request FROM given,
+				LATERAL (SELECT FROM parley_records WHERE room = given.room AND key = given.key LIMIT 1) AS taken
 			) AS duplicate
-			FROM unnest((SELECT $6::text[]), (SELECT $7::bigint[]), (SELECT $8::bigint[]), (SELECT $9::bigint[]))
-				WITH ORDINALITY AS asked (room, size, at_seq, at_epoch, request),
-			LATERAL (SELECT seq, epoch FROM parley_rooms WHERE name = asked.room FOR UPDATE SKIP LOCKED) AS head
-		), accepted AS (
-			SELECT * FROM locked WHERE NOT duplicate AND (at_seq IS NULL OR (at_seq, at_epoch) = (seq, epoch))
+			FROM asked, LATERAL (SELECT seq, epoch FROM parley_rooms WHERE name = room FOR UPDATE SKIP LOCKED) AS head
 		), moved AS (
-			INSERT INTO parley_rooms (name, seq, epoch) SELECT room, seq + size, epoch FROM accepted
+			INSERT INTO parley_rooms (name, seq, epoch)
+			SELECT room, seq + size, epoch FROM locked
+			WHERE NOT duplicate AND (at_seq IS NULL OR (at_seq, at_epoch) = (seq, epoch))
 			ON CONFLICT (name) DO UPDATE SET seq = excluded.seq
+			RETURNING name, seq
+		), made AS (
+			INSERT INTO parley_rooms (name, seq, epoch)
+			SELECT room, size, 0 FROM asked
+			LEFT JOIN LATERAL (SELECT name FROM parley_rooms WHERE name = room LIMIT 1) AS known ON true
+			WHERE name IS NULL AND (at_seq IS NULL OR (at_seq, at_epoch) = (0, 0)) ORDER BY room
+			ON CONFLICT (name) DO NOTHING
+			RETURNING name, seq
 		), added AS (
 			INSERT INTO parley_records (room, seq, key, data)
-			SELECT given.room, seq + place, key, nullif(data, '') FROM given JOIN accepted USING (request)
+			SELECT name, seq - size + place, key, nullif(data, '')
+			FROM (TABLE moved UNION ALL TABLE made) AS head JOIN asked ON asked.room = name JOIN given USING (request)
 		)
-		SELECT request, seq, epoch, duplicate FROM locked`
+		SELECT request, seq, epoch, duplicate FROM locked
+		UNION ALL
+		SELECT request, 0, 0, false FROM made JOIN asked ON room = name`
 	// postgresReplace only updates. It is written as an upsert of the records
 	// that exist, because an UPDATE's join may be planned as a scan of the room.
 	postgresReplace = `

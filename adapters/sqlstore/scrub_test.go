@@ -35,6 +35,7 @@ func TestSQLiteLeavesNoCopies(t *testing.T) {
 	for room := range rooms {
 		mustAppend(t, s, fmt.Sprint(room), everyKey(secret)...)
 	}
+	b.exec(t, `PRAGMA secure_delete = ON; VACUUM`) // As the manual advises.
 	for range 3 * rooms {
 		rewrite(random.IntN(rooms), everyKey(secret), secret())
 	}

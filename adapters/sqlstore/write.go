@@ -74,7 +74,7 @@ func (s *Store) append(ctx context.Context, room string, at *store.Head, records
 	return result, err
 }
 
-// appendAlone waits for the room, or makes it, without holding up any other.
+// appendAlone waits for the room without holding up any other.
 func (s *Store) appendAlone(ctx context.Context, request appendRequest) (result appendResult, err error) {
 	err = s.engine.write(ctx, func(tx session) (err error) {
 		if err := tx.exec(lockRoom, request.room); err != nil {

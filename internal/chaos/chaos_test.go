@@ -37,7 +37,8 @@ func TestNothingIsLost(t *testing.T) {
 	chats, deliveries := script(random, count, rooms)
 	c := newCluster(t)
 
-	acknowledged, sent := make(chan struct{}, len(deliveries)), make(chan error, 1)
+	// The short buffer keeps the senders from finishing ahead of the faults.
+	acknowledged, sent := make(chan struct{}, 2*senders), make(chan error, 1)
 	var replies replyLog
 	go func() {
 		sent <- send(t.Context(), c, deliveries, &replies, acknowledged)
