@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/parley-dst/parley/internal/pgtest"
+	"github.com/parley-dst/parley/internal/storeurl"
 	"github.com/parley-dst/parley/middleware"
 	mt "github.com/parley-dst/parley/middleware/middlewaretest"
 	"github.com/parley-dst/parley/middleware/route"
@@ -28,10 +31,27 @@ func newTracker(t testing.TB, extractor middleware.Extractor, shared store.Store
 	return tracker
 }
 
+func openStore(t *testing.T, address string) store.Store {
+	t.Helper()
+	opened, closer, err := storeurl.Open(t.Context(), address)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, closer.Close()) })
+	return opened
+}
+
 func TestFiftyRequestsAndTheirRedeliveriesBookOnce(t *testing.T) {
-	for _, replicas := range []int{1, 4} {
-		t.Run(fmt.Sprint(replicas, " replicas"), func(t *testing.T) {
-			script, shared := &mt.Extractor{}, store.NewMemory()
+	memory := func(*testing.T) store.Store { return store.NewMemory() }
+	for name, c := range map[string]struct {
+		replicas int
+		open     func(*testing.T) store.Store
+	}{
+		"one tracker":        {1, memory},
+		"four in memory":     {4, memory},
+		"four on SQLite":     {4, func(t *testing.T) store.Store { return openStore(t, "sqlite:"+filepath.Join(t.TempDir(), "rooms.db")) }},
+		"four on PostgreSQL": {4, func(t *testing.T) store.Store { return openStore(t, pgtest.URL(t)) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			script, shared, replicas := &mt.Extractor{}, c.open(t), c.replicas
 			d := dinnerIn(t, mt.ChatOn(t, newTracker(t, script, shared), script), nil)
 			bots := []*middleware.Bot{d.Bot}
 			for len(bots) < replicas {

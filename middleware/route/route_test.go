@@ -94,17 +94,17 @@ func TestBadRoutesFailAtConstruction(t *testing.T) {
 	one := []tools.Tool{echo("one")}
 	guard := newGuard(t, schema, route.Guard{Name: "book_table", Domain: "restaurant"}, (&venue{}).book)
 	for want, routes := range map[string][]route.Route{
-		`route 1 (resturant/*): the schema has no domain "resturant"; it has restaurant, hotel, taxi, other`: {{Domain: "resturant", Chain: chain}},
-		`no intent "order" here; it has book, find`:                                                          {{Domain: "taxi", Intent: "order", Chain: chain}},
-		`route 1 (*/pay): the schema has no intent "pay"`:                                                    {{Intent: "pay", Chain: chain}},
-		`no intent "book" here; it has none`:                                                                 {{Domain: state.Other, Intent: "book", Chain: chain}},
-		`route 1 (taxi/*): it needs either a Chain or Tools`:                                                 {{Domain: "taxi"}},
-		`route 1 (*/*): it needs either a Chain or Tools`:                                                    {{Chain: chain, Tools: one}},
-		`route 2 (taxi/book): it is never reached`:                                                           {{Domain: "taxi", Chain: chain}, {Domain: "taxi", Intent: "book", Tools: one}},
-		`route 2 (taxi/*): it is never reached`:                                                              {{Tools: one}, {Domain: "taxi", Chain: chain}},
-		`two different tools are named "ONE"`:                                                                {{Tools: one}, {Tools: []tools.Tool{echo("ONE")}}},
-		`a tool is nil`:                                                                                      {{Tools: []tools.Tool{nil}}},
-		`the guard "book_table" acts on restaurant`:                                                          {{Domain: "taxi", Tools: []tools.Tool{guard}}},
+		`route 1 (cafe/*): the schema has no domain "cafe"; it has restaurant, hotel, taxi, other`: {{Domain: "cafe", Chain: chain}},
+		`no intent "order" here; it has book, find`:                                                {{Domain: "taxi", Intent: "order", Chain: chain}},
+		`route 1 (*/pay): the schema has no intent "pay"`:                                          {{Intent: "pay", Chain: chain}},
+		`no intent "book" here; it has none`:                                                       {{Domain: state.Other, Intent: "book", Chain: chain}},
+		`route 1 (taxi/*): it needs either a Chain or Tools`:                                       {{Domain: "taxi"}},
+		`route 1 (*/*): it needs either a Chain or Tools`:                                          {{Chain: chain, Tools: one}},
+		`route 2 (taxi/book): it is never reached`:                                                 {{Domain: "taxi", Chain: chain}, {Domain: "taxi", Intent: "book", Tools: one}},
+		`route 2 (taxi/*): it is never reached`:                                                    {{Tools: one}, {Domain: "taxi", Chain: chain}},
+		`two different tools are named "ONE"`:                                                      {{Tools: one}, {Tools: []tools.Tool{echo("ONE")}}},
+		`a tool is nil`:                                                                            {{Tools: []tools.Tool{nil}}},
+		`the guard "book_table" acts on restaurant`:                                                {{Domain: "taxi", Tools: []tools.Tool{guard}}},
 	} {
 		_, err := route.New(schema, route.Config{Routes: routes})
 		assert.ErrorContains(t, err, want)
