@@ -271,3 +271,13 @@ func TestAStoreThatFailsNeverCausesASecondAction(t *testing.T) {
 	assert.Contains(t, d.Ask("ana", "book it", book), "must be checked first")
 	assert.Len(t, d.venue.calls(), 1)
 }
+
+func TestARequestThatHasEndedDoesNotAct(t *testing.T) {
+	d := newDinner(t, nil).plan()
+	ctx, cancel := context.WithCancel(middleware.WithState(t.Context(), d.State()))
+	cancel()
+	result, err := d.guard.Call(ctx, "")
+	require.NoError(t, err)
+	assert.Contains(t, result, "nothing was done")
+	assert.Empty(t, d.venue.calls())
+}

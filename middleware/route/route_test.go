@@ -164,3 +164,13 @@ func TestAFailingToolAnswersInWords(t *testing.T) {
 	d.Expect("restaurant.time", state.Agreed, "19:00")
 	d.Expect("restaurant.diet", state.Proposed, "vegan")
 }
+
+func TestAReadMessageIsNotRoutedWhileAnotherIsUnread(t *testing.T) {
+	d := newDinner(t, nil).plan()
+	asking := d.Message("ana", "book it", book) // sent first, so read first, but delivered second
+	d.Say("ben", "wait", mt.Unreadable(errors.New("nonsense")))
+	reply, err := d.Bot.Answer(t.Context(), asking)
+	require.NoError(t, err)
+	assert.Equal(t, "default", reply.Text)
+	d.ExpectTopic("restaurant", "book")
+}
