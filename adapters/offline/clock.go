@@ -57,13 +57,13 @@ func hourAt(words span) (length int, clock string, vague bool) {
 
 // clock places a time without am or pm in the day: by the sentence, by the times
 // already proposed, or by the domain. A bare hour that none of them places is dropped.
-func (s *sentence) clock(at mention, slot *slot) string {
+func (m *reader) clock(s *sentence, at mention, slot *slot) string {
 	if !at.vague || s.words.has(early) {
 		return at.clock
 	}
 	near := ""
-	for _, said := range s.goal.Slots[slot.Name].Evidence {
-		near = said.Value.String()
+	if said := s.goal.Slots[slot.Name].Evidence; len(said) > 0 {
+		near = said[len(said)-1].Value.String()
 	}
 	for _, other := range s.mentions {
 		if other.clock != "" && !other.vague && other.from > at.from && s.joined(at, other) {
@@ -75,12 +75,17 @@ func (s *sentence) clock(at mention, slot *slot) string {
 	reference, err := time.Parse(clockLayout, near)
 	closeTo := func(t time.Time) bool { return err == nil && reference.Sub(t).Abs() <= 3*time.Hour }
 	switch {
-	case s.words.has(late), !closeTo(morning) && (closeTo(evening) || morning.Hour() < slot.domain.opens):
+	case s.words.has(late), !closeTo(morning) && (closeTo(evening) || morning.Hour() < slot.domain.opens || m.leadsUpTo(evening)):
 		return evening.Format(clockLayout)
 	case at.number != "" && slot.domain.opens == 0 && !closeTo(morning):
 		return ""
 	}
 	return at.clock
+}
+
+// leadsUpTo reports a time shortly before one that a goal has, as a taxi's is before dinner.
+func (c *setting) leadsUpTo(clock time.Time) bool {
+	return slices.ContainsFunc(c.times, func(planned time.Time) bool { return !planned.Before(clock) && planned.Sub(clock) <= 2*time.Hour })
 }
 
 var (

@@ -110,6 +110,12 @@ func (s *slot) personal() bool {
 	return slices.Contains([]state.Merge{state.ByUnion, state.ByEach, state.ByMin, state.ByMax}, s.Merge)
 }
 
+// lists reports that a value is among a slot's known ones.
+func (x *index) lists(slot *slot, value string) bool {
+	_, found := x.values.longest(bare(value))
+	return slices.ContainsFunc(found, func(l listed) bool { return l.slot == slot })
+}
+
 // slot returns the slot that a change concerns, or nil.
 func (x *index) slot(change state.Change) *slot {
 	if d := x.domains[change.Domain]; d != nil {
@@ -145,14 +151,10 @@ func (x *index) addSlot(s *slot) {
 	if len(s.Cues) > 0 && s.domain.about.contains(name) {
 		name = "" // a slot called "stay" is not meant by every "place to stay"
 	}
-	if parts := slices.DeleteFunc(tagged(spaced(name)), func(w word) bool { return w.role != 0 }); s.kind != state.Bool {
+	if s.kind == state.Bool {
+		x.describeFlag(to, name)
+	} else {
 		x.describe(to, name, s.Description)
-	} else if len(parts) == 1 {
-		x.addWords(parts, to, strong)
-	} else { // "outdoor_seating" is not said by "seating" alone
-		for i := range parts {
-			x.addCue(parts[i:i+1], to, strong/float64(len(parts)))
-		}
 	}
 	if s.kind == state.Time || s.kind == state.Date {
 		x.addWords(tagged(string(s.kind)), to, kin)
@@ -160,9 +162,15 @@ func (x *index) addSlot(s *slot) {
 	for _, phrase := range s.Cues {
 		x.addCue(split(phrase), to, strong)
 	}
-	if s.kind != state.Enum && s.kind != state.Text {
-		return
+	if s.title {
+		x.addCue(split("which "+spaced(s.domain.Name)), to, strong)
 	}
+	if s.kind == state.Enum || s.kind == state.Text {
+		x.addValues(s)
+	}
+}
+
+func (x *index) addValues(s *slot) {
 	names := make([]span, len(s.Values))
 	for i, value := range s.Values {
 		names[i] = bare(value)
@@ -170,9 +178,6 @@ func (x *index) addSlot(s *slot) {
 		for _, alias := range s.Aliases[value] {
 			x.values.add(bare(alias), listed{slot: s, value: value})
 		}
-	}
-	if s.title {
-		x.addCue(split("which "+spaced(s.domain.Name)), to, strong)
 	}
 	if s.proper {
 		x.addShortNames(s, names)
@@ -223,7 +228,25 @@ func (x *index) describe(to cue, name, description string) {
 	}
 }
 
+// describeFlag indexes the name of a yes-or-no slot, which is filled by merely
+// being named. Its words share the weight: "seating" is not "outdoor seating".
+func (x *index) describeFlag(to cue, name string) {
+	parts := slices.DeleteFunc(tagged(spaced(name)), func(w word) bool { return w.role != 0 })
+	if len(parts) == 1 {
+		x.addWords(parts, to, strong)
+		return
+	}
+	x.addCue(split(spaced(name)), to, strong)
+	for i := range parts {
+		x.addCue(parts[i:i+1], to, strong/float64(len(parts)))
+	}
+}
+
 func (x *index) addWords(words span, to cue, weight float64) {
+	related := subjectWords()
+	if to.slot != nil {
+		related = slotWords()
+	}
 	for i, w := range words {
 		if to.slot != nil && w.stem == to.domain.stem {
 			continue // "name of the hotel" does not make "hotel" a cue for the name
@@ -233,7 +256,7 @@ func (x *index) addWords(words span, to cue, weight float64) {
 		if breaks[w.text] == 0 && !vague && !stopWord(w.text) && w.role&(filler|floor|ceiling) == 0 {
 			x.addCue(words[i:i+1], to, weight)
 		}
-		for n, groups := range related().starting(words[i:]) {
+		for n, groups := range related.starting(words[i:]) {
 			for _, phrase := range slices.Concat(groups...) {
 				if !vague || n > 1 {
 					x.addCue(phrase, to, weight*kin)

@@ -4,6 +4,12 @@
 // It knows general English and what the schema says: names, descriptions,
 // types, values, aliases and cues. When it is unsure it says nothing, so it
 // misses much that a model would catch.
+//
+// A message is cut into sentences, whose words get roles from a table of English
+// (english.go). Possible values and the schema's cues are found in them
+// (mention.go, index.go). Each sentence gets a domain (topic.go), each value a
+// slot (slots.go) and a stance (mood.go, stance.go). Last comes what the message
+// says about the one before (reply.go).
 package offline
 
 import (

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/parley-dst/parley/internal/plain"
 	"github.com/parley-dst/parley/state"
@@ -132,9 +131,17 @@ func (m *reader) has(roles role) bool {
 	return slices.ContainsFunc(m.sentences, func(s *sentence) bool { return s.words.has(roles) })
 }
 
+// asks reports a question or a request.
+func (m *reader) asks() bool {
+	return slices.ContainsFunc(m.sentences, func(s *sentence) bool {
+		return s.question || s.words[0].is("what", "who", "when", "where", "why", "how", "which") ||
+			s.words.has(request|booking) || s.words.contains("please", "want", "need", "can", "could")
+	})
+}
+
 func (m *reader) act() state.Act {
 	switch {
-	case strings.Contains(m.message.Text, "?") || m.engaged && m.has(wish):
+	case m.asks():
 		return state.Directive
 	case len(m.changes) == 0 && m.has(courtesy):
 		return state.Acknowledgment

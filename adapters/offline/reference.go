@@ -93,7 +93,9 @@ func (m *reader) findPlaces(s *sentence) {
 		return
 	}
 	for i, w := range s.words {
-		if !s.words.at(i-1).is("the", "my", "our") || w.role != 0 && !w.cued || s.words.at(i+1).foreign() {
+		lead := s.words.at(i - 2)
+		pointed := (lead.cued && !lead.is("for") || lead.is("at")) && s.words.at(i-1).is("the", "my", "our")
+		if !pointed || w.role != 0 && !w.cued || s.words.at(i+1).foreign() {
 			continue
 		}
 		at := slices.IndexFunc(s.mentions, func(at mention) bool { return at.from == i })

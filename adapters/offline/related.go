@@ -1,26 +1,26 @@
 package offline
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
-// related finds the phrases that go with a word of the schema, so that a domain
-// called "taxi" is found by "cab" and a slot called "people" by "party of".
-var related = sync.OnceValue(func() phrases[[]span] {
-	table := newPhrases[[]span](byStem)
-	for heads, text := range thesaurus {
-		var group []span
-		for phrase := range list(text) {
-			group = append(group, phrase)
+// thesaurus builds, on first use, a table that leads from words that schemas use to words that people use.
+func thesaurus(entries map[string]string) func() phrases[[]span] {
+	return sync.OnceValue(func() phrases[[]span] {
+		table := newPhrases[[]span](byName)
+		for heads, text := range entries {
+			group := slices.Collect(list(text))
+			for head := range list(heads) {
+				table.add(head, group)
+			}
 		}
-		for head := range list(heads) {
-			table.add(head, group)
-		}
-	}
-	return table
-})
+		return table
+	})
+}
 
-// thesaurus leads from words that schemas use to words that people use.
-var thesaurus = map[string]string{
-	// Things to decide.
+// slotWords lets a slot called "people" be found by "party of".
+var slotWords = thesaurus(map[string]string{
 	"people, guests, passengers, travelers, seats, tickets, party": `people, person, of us, guest, adult, party of, group of, ticket, seat, passenger, for, how many,
 		we {are|will be}, there will be, coming, joining`,
 	"price, pricerange, budget, cost, spend": `price, price range, cost, budget, spend, money, $, £, €, dollar, pound, euro, buck, quid`,
@@ -36,16 +36,19 @@ var thesaurus = map[string]string{
 	"destination, drop off":                     `to, into, destination, drop {me |us |}off, arrive, {get|be} {to|in|at}, going, heading, bound for, reach`,
 	"arrive, arrival":                           `arrive, arrival, {get|be} {there|in|to}, get me there, reach`,
 	"checkin":                                   `check in, arrive`,
+})
 
+// subjectWords lets a domain called "taxi" be found by "cab", and an intent to explain by "why".
+var subjectWords = thesaurus(map[string]string{
 	// Things to do.
-	"book, reserve":    `book, reserve, reservation`,
-	"find, search":     `find, search, look {for|up}, recommend, suggest, ideas, show {me|us}, google`,
-	"schedule":         `schedule, reschedule, invite`,
-	"buy":              `buy, purchase, order`,
-	"fact":             `who, what is, what are, when, where, which, how {many|much|far|long|old|tall|big}, is there, tell me about, latest, will it`,
-	"explain":          `explain, why, how {does|do|come}, difference, versus, vs, pros and cons, analy{s|z}e, what does, better`,
-	"create, draw":     `make {me |}{a|an}, draw, paint, sketch, design, compose, draft, rewrite, {picture|image|illustration} of, poem, logo`,
-	"chat, small talk": `hi, hello, hey, how are you, how is it going, what is up, good {morning|evening|night}, thanks, thank you, bye, lol, haha, bored, your day`,
+	"book, booked, reserve": `book, reserve, reservation`,
+	"find, search":          `find, search, look {for|up}, recommend, suggest, ideas, show {me|us}, google`,
+	"schedule":              `schedule, reschedule, invite`,
+	"buy":                   `buy, purchase, order`,
+	"fact":                  `who, what is, what are, when, where, which, how {many|much|far|long|old|tall|big}, is there, tell me about, latest, will it`,
+	"explain":               `explain, why, how {does|do|come}, difference, versus, vs, pros and cons, analy{s|z}e, what does, better`,
+	"create, draw":          `make {me |}{a|an}, draw, paint, sketch, design, compose, draft, rewrite, {picture|image|illustration} of, poem, logo`,
+	"chat, small talk":      `hi, hello, hey, how are you, how is it going, what is up, good {morning|evening|night}, thanks, thank you, bye, lol, haha, bored, your day`,
 
 	// Subjects.
 	"restaurant, dining":            `restaurant, dinner, lunch, brunch, supper, meal, eat, dine, food, table, cuisine, menu, hungry, eatery`,
@@ -57,7 +60,8 @@ var thesaurus = map[string]string{
 	"meeting":                       `meeting, meet, sync, catch up, standup`,
 	"calendar, reminder":            `calendar, schedule, appointment, remind, reminder, meeting, event, agenda`,
 	"navigation, directions":        `directions, route, traffic, nearest, closest, nearby, navigate, gps, {gas|petrol} station, parking {lot|garage}`,
-	"weather":                       `weather, forecast, rain, snow, sunny, cloudy, windy, storm, stormy, fog, foggy, humid, temperature, hail, frost, drizzle, overcast, blizzard, umbrella, {be|it} {hot|cold|warm|dry}`,
+	"time, dates":                   `what time is it, time zone, what day is, clock, leap year`,
+	"weather":                       `weather, forecast, rain, rainy, snow, sunny, cloudy, windy, storm, stormy, fog, foggy, humid, temperature, hail, frost, drizzle, overcast, blizzard, umbrella, {be|it} {hot|cold|warm|dry}`,
 	"ai, machine learning":          `ai, artificial intelligence, neural network, llm, language model, deep learning, dataset, chatbot, gradient descent`,
 	"astrology":                     `horoscope, zodiac, star sign, tarot, aries, taurus, gemini, virgo, libra, scorpio, sagittarius, capricorn, aquarius, pisces`,
 	"biology":                       `cell, dna, gene, evolution, species, bacteria, photosynthesis, protein, organism, enzyme`,
@@ -104,4 +108,4 @@ var thesaurus = map[string]string{
 	"travel":                        `trip, vacation, holiday, flight, hotel, visa, passport, itinerary, tourist, sightseeing`,
 	"photography, visual arts":      `photo, picture, image, painting, drawing, draw, sketch, camera, portrait, illustration, watercolo{u|}r`,
 	"journalism, publishing":        `essay, article, blog, proofread, paragraph, email, manuscript`,
-}
+})

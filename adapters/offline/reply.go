@@ -68,7 +68,12 @@ func (m *reader) answerFlags() {
 // takeOffer gives the speaker what the bot offered, if they say yes to it, ask
 // to book it or ask how to reach it. What the speaker says themselves comes first.
 func (m *reader) takeOffer() {
+	// A yes to "anything else?" takes nothing.
+	invited := m.bot != nil && len(m.bot.sentences) > 0 && m.bot.sentences[len(m.bot.sentences)-1].words.contains("else")
 	s, at := m.find(func(s *sentence, i int) bool {
+		if invited && s.words[i].is("yes") {
+			return false
+		}
 		before, after := s.around(i, i+1)
 		return s.words[i].role&approval != 0 && !before.has(negation|anything|doubt) && before.foreign() == 0 && !after.at(0).foreign()
 	})

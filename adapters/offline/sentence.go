@@ -169,7 +169,8 @@ func (s *sentence) named(from, to int) (slots []*slot) {
 		leads := func(h hit) bool {
 			// In "departure time", the second word is the subject.
 			qualifies := slices.ContainsFunc(hits, func(next hit) bool {
-				return next.from == h.to && next.weight(candidate) == 0 && slices.ContainsFunc(s.domain.slots, func(slot *slot) bool { return min(h.weight(slot), next.weight(slot)) > 0 })
+				shared := func(slot *slot) bool { return min(h.weight(slot), next.weight(slot)) > 0 }
+				return next.from == h.to && next.weight(candidate) == 0 && slices.ContainsFunc(s.domain.slots, shared)
 			})
 			return h.weight(candidate) > weak && !qualifies && !slices.ContainsFunc(s.domain.slots, func(rival *slot) bool {
 				return h.weight(rival) > weak && total[rival] > total[candidate]+weak

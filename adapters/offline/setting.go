@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/parley-dst/parley/state"
 )
@@ -19,6 +20,7 @@ type setting struct {
 	goals  []state.Goal               // those not dropped, last discussed first
 	about  map[string]map[string]bool // by goal ID, the stems of the words that opened it
 	held   phrases[listed]            // the goals' free text: "york" is known once somebody votes for York
+	times  []time.Time                // the goals' times of day
 	people map[string]bool            // the speakers' first names, in lower case
 }
 
@@ -48,9 +50,14 @@ func (c *setting) learn(goal state.Goal) {
 		seen := map[state.Value]bool{{}: true}
 		for _, said := range goal.Slots[slot.Name].Evidence {
 			c.meet(said.Speaker, goal.Names[said.Speaker])
-			if slot.kind == state.Text && !seen[said.Value] {
-				seen[said.Value] = true
-				c.held.add(bare(said.Value.String()), listed{slot: slot, value: said.Value.String()})
+			if seen[said.Value] {
+				continue
+			}
+			seen[said.Value] = true
+			if value := said.Value.String(); slot.kind == state.Text {
+				c.held.add(bare(value), listed{slot: slot, value: value})
+			} else if clock, err := time.Parse(clockLayout, value); err == nil {
+				c.times = append(c.times, clock)
 			}
 		}
 	}

@@ -67,7 +67,7 @@ func (m *reader) fit(s *sentence, at mention, slot *slot) (value string, score f
 	case slot.numeric():
 		return at.number, m.countFit(s, at, slot)
 	case slot.kind == state.Time && at.clock != "":
-		return s.clock(at, slot), m.timeFit(s, at, slot)
+		return m.clock(s, at, slot), m.timeFit(s, at, slot)
 	case slot.kind == state.Date:
 		return at.date, sure + m.draw(s, at, slot)
 	case slot.kind == state.Text && at.unknown, slot.open() && at.number != "" && s.pull(at, slot) >= 2*strong:
@@ -83,7 +83,9 @@ func (m *reader) fit(s *sentence, at mention, slot *slot) (value string, score f
 	}
 	// One slot's name may be another's place: the restaurant as a taxi's destination.
 	if i := slices.IndexFunc(at.listed, func(l listed) bool { return l.slot.proper }); i >= 0 && slot.proper && !slot.title {
-		return at.valueOf(at.listed[i].slot), 1.2 * m.draw(s, at, slot)
+		if value := at.valueOf(at.listed[i].slot); len(slot.Values) == 0 || m.lists(slot, value) {
+			return value, 1.2 * m.draw(s, at, slot)
+		}
 	}
 	return "", 0
 }
@@ -153,7 +155,7 @@ func (m *reader) timeFit(s *sentence, at mention, slot *slot) float64 {
 	before, _ := s.around(at.from, at.to)
 	expected := before.last().is("at", "around", "after", "before", "by", "until") || slices.Contains(m.asked, slot) ||
 		strings.Contains(at.number, ".") || len(s.goal.Slots[slot.Name].Evidence) > 0 && m.soleSubject(s, slot)
-	if at.number != "" && (!expected || before.last().is("in", "on", "number") || !s.unmeasured(at)) {
+	if at.number != "" && (!expected || before.last().is("in", "on", "the", "number") || !s.unmeasured(at)) {
 		return 0
 	}
 	score := sure + s.pull(at, slot)
@@ -215,7 +217,7 @@ func (m *reader) countFit(s *sentence, at mention, slot *slot) (score float64) {
 		}
 	}
 	pronoun := s.words[at.from].is("one") && len(before)+len(after) > 2 && !before.has(increase)
-	if score >= sure || !free || pronoun || before.last().is("at", "in", "on", "by", "number") {
+	if score >= sure || !free || pronoun || before.last().is("at", "in", "on", "by", "the", "number") {
 		return score
 	}
 	if _, err := slot.Parse(at.number, m.message.Time); err != nil {
@@ -251,7 +253,7 @@ func (m *reader) textFit(s *sentence, at mention, slot *slot) float64 {
 	case slot.title && lead.role&naming != 0 && s.topical():
 		return 2 * sure
 	case before.foreign()+after.foreign() > 0 && !lead.is("or") && !after.at(0).is("or"):
-	case slices.Contains(m.asked, slot) && m.strange == words.foreign() && !s.words.has(story|courtesy|anything|doubt) && (name && (slot.proper || len(m.asked) == 1) || !name && before.only(filler|wish|approval|pointer) && after.only(filler|wish|approval)):
+	case m.answers(s, at, slot, name):
 		return 1.1 * sure
 	case name && slot.proper && len(slot.Cues) == 0 && (!slot.title || !lead.is("in")) && (wanted || s.topical() && lead.is("at", "in")):
 		return sure
@@ -259,6 +261,18 @@ func (m *reader) textFit(s *sentence, at mention, slot *slot) float64 {
 		return sure
 	}
 	return 0
+}
+
+// answers reports that words are the answer to a question about a slot, and that the message holds little else.
+func (m *reader) answers(s *sentence, at mention, slot *slot, name bool) bool {
+	if !slices.Contains(m.asked, slot) || m.strange != s.words[at.from:at.to].foreign() || s.words.has(story|courtesy|anything|doubt) {
+		return false
+	}
+	if name {
+		return slot.proper || len(m.asked) == 1
+	}
+	before, after := s.around(at.from, at.to)
+	return before.only(filler|wish|approval|pointer) && after.only(filler|wish|approval)
 }
 
 func shouted(text string) bool { return len(text) > 3 && text == strings.ToUpper(text) }

@@ -40,81 +40,22 @@ func (m *reader) readMentions(s *sentence) {
 	}
 }
 
-// passedOver reports a value that another is preferred to: "instead of Thai", or
-// after a rival, "than Thai".
-func (s *sentence) passedOver(at mention, rivalled bool) bool {
-	before, _ := s.around(at.from, at.to)
-	lead := before.last()
-	if lead.role&pointer != 0 {
-		lead = before.at(len(before) - 2)
-	}
-	return lead.role&former != 0 || rivalled && at.number == "" && at.clock == "" && (lead.is("than", "over") || lead.is("to") && before.contains("prefer"))
-}
-
 // abut reports two mentions with nothing between them. Two dates that do, as in
 // a "Friday 14 March" that is no Friday, contradict each other.
 func (s *sentence) abut(a, b mention) bool {
 	return s.words[a.from].clause == s.words[b.from].clause && s.words[a.to:b.from].only(pointer)
 }
 
-// meant reports that a mention states a wish, and is not part of a story, a
-// joke or a question about what is so.
-func (m *reader) meant(s *sentence, at mention) bool {
-	before, after := s.around(at.from, at.to)
-	// The nearest marker before the mention sets its mood.
-	lead := s.words[:at.from]
-	for i, w := range slices.Backward(lead) {
-		if w.role&(wish|story) != 0 {
-			lead = lead[i:]
-			break
-		}
-	}
-	wished := lead.at(0).role&wish != 0
-	switch {
-	case !wished && (lead.has(story) || after.has(story)), s.words[at.from].role&(story|courtesy) != 0:
-		return false
-	case s.words.has(irony), before[max(0, len(before)-len(lead)):].has(doubt), after.has(doubt):
-		return false
-	case before.inquires() && !before.has(wish) && !after.has(approval) && !at.titled() && (at.listed != nil || at.clock+at.date+at.number != "" || !m.engaged):
-		return false
-	}
-	foreign := before.foreign() + after.foreign()
-	chatting := m.state.Segment().Domain == state.Other
-	switch {
-	case m.engaged:
-		return wished || foreign <= 2
-	case s.topical():
-		return wished || foreign <= 1 || foreign == 2 && at.listed == nil
-	case wished && lead.foreign() == 0:
-		return !chatting || !after.at(0).foreign() || s.counted(at)
-	case foreign > 1:
-		return before.foreign() == 0 && after.at(0).role&(wish|approval|refusal) != 0
-	case foreign == 1:
-		return at.unknown || s.counted(at) || after.at(0).role&(wish|approval|refusal) != 0 ||
-			wished && (at.listed != nil || s.bound(at) != 0) || len(before) == 0 && after.contains("please")
-	case before.has(wish|approval|negation|retraction|floor|ceiling|increase) || after.has(wish|approval|refusal|negation|floor|ceiling|former):
-		return true
-	case s.counted(at), at.number != "" && before.at(len(before)-2).cued && before.last().is("is"), at.listed != nil && at.date == "":
-		return true
-	}
-	// With no marker at all, the clause must hold nothing but values, and not answer other talk.
-	idle := func(w word) bool { return w.role&filler == 0 && !w.cued && !w.valued }
-	return (!chatting || len(s.mentions) > 1) && !slices.ContainsFunc(before, idle) && !slices.ContainsFunc(after, idle)
-}
-
-// inquires reports the start of a question about what is so: "is it open", but not "is there".
-func (s span) inquires() bool {
-	return s.at(0).is("who", "why") || s.at(0).is("is", "are", "does", "do") && s.at(1).is("it", "that", "this", "the", "they", "these", "those")
-}
-
 // stance returns what the speaker does with a value, which it may adjust, or nothing if unsure.
 func (m *reader) stance(s *sentence, f *filling) state.Op {
 	before, after := s.around(f.from, f.to)
 	negated, bound := s.negated(f.from, f.to), s.bound(f.mention)
-	if !f.slot.Type.Ordered() {
+	if !f.slot.Type.Ordered() && f.number == "" {
 		bound = 0
 	}
 	switch {
+	case bound != 0 && !f.slot.Type.Ordered(): // listed numbers, which cannot have bounds
+		return ""
 	case before.has(retraction):
 		return state.Withdraw
 	case bound == 0 && negated:
@@ -148,69 +89,6 @@ func (m *reader) stance(s *sentence, f *filling) state.Op {
 		}
 	}
 	return op
-}
-
-// objects reports a negation that has no value of its own, and so may concern
-// the one before: "Friday isn't ideal".
-func (s span) objects() bool {
-	rest := s[s.until(func(w word) bool { return w.role&negation != 0 }):]
-	return len(rest) > 0 && !slices.ContainsFunc(rest, func(w word) bool { return w.valued || w.cued && !stopWord(w.text) })
-}
-
-// bound returns the roles of the phrase that makes a mention a limit, if any.
-func (s *sentence) bound(at mention) role {
-	const bounds = floor | ceiling | strict
-	before, after := s.around(at.from, at.to)
-	for _, w := range slices.Backward(before) {
-		if w.role&bounds != 0 && (w.text != "by" || at.clock != "" || at.date != "") {
-			return w.role & bounds
-		}
-		if w.role&(link|pointer) == 0 && (!w.cued || w.role&filler != 0 && w.text != "for") || w.valued {
-			break
-		}
-	}
-	for i, w := range after {
-		if w.role&bounds != 0 && w.role&(strict|filler) == 0 || w.text == "or" && w.role&bounds != 0 {
-			if slices.ContainsFunc(after[i:min(len(after), i+4)], func(w word) bool { return w.valued }) {
-				break // it belongs to the next value
-			}
-			return w.role & bounds
-		}
-		if w.role&(link|pointer) == 0 && !w.cued || w.valued {
-			break
-		}
-	}
-	return 0
-}
-
-// negated reports that words from..to are ruled out, by "not" before them or "is out" after.
-func (s *sentence) negated(from, to int) bool {
-	before, after := s.around(from, to)
-	if len(after) == 1 && after[0].is("no", "out") && len(before) == 0 {
-		return true
-	}
-	for _, w := range after {
-		if w.role&refusal != 0 {
-			return true
-		}
-		if !w.cued && w.role&filler == 0 && w.text != "is" || w.text == "and" {
-			break
-		}
-	}
-	for i, w := range slices.Backward(before) {
-		between := before[i+1:]
-		switch {
-		case w.role&negation == 0:
-		case s.question && before.at(i-1).is("is", "are", "you", "there"), s.question && w.is("no"):
-			return false // "aren't there any Thai places?"
-		case w.is("no", "nope", "nah"):
-			// A bare "no" is more often an answer: "no I want thai", "no 4 people".
-			return between.only(floor|ceiling|increase) && (len(between) > 0 || !s.words[from].digits()) || between.at(0).is("need")
-		default:
-			return len(between) <= 7 && !between.contains("i", "we", "just", "only", "please") && between.until(func(w word) bool { return w.valued }) == len(between)
-		}
-	}
-	return false
 }
 
 // truth returns the slot's way to say yes or no, if it has one.
@@ -255,7 +133,7 @@ func (m *reader) readIndifference(s *sentence) {
 			if slots = s.named(i-len(before), end); len(slots) == 0 && s.words[i-len(before):end].foreign() == 0 && len(m.asked) <= 2 {
 				slots = m.asked
 			}
-		case w.is("any") && !s.question && !before.has(negation) && !after.has(another):
+		case w.is("any") && !s.question && !before.has(negation) && !after.has(another|floor|ceiling):
 			if after.has(approval) || len(before)+len(after) < 4 || len(m.asked) > 0 {
 				slots = s.named(i+1, i+1+min(3, len(after)))
 			}
@@ -274,21 +152,29 @@ func (m *reader) readRetreat(s *sentence) {
 		if w.role&(retraction|cancelling) == 0 || s.words.at(i-1).role == w.role || s.question || s.negated(i, i+1) {
 			continue
 		}
-		from, to := s.words.clause(i)
-		clause := s.words[from:to]
-		if w.role&retraction != 0 {
-			for _, slot := range s.named(i, to) {
-				if _, holds := s.goal.Slots[slot.Name].Speakers[m.message.Speaker]; holds && !m.touched[slot] {
-					m.change(s, i, state.Withdraw, slot, "")
-				}
+		if w.role&cancelling != 0 {
+			if s.goal.Owner == m.message.Speaker && len(m.changes) == 0 && s.callsOff(i) {
+				m.record(state.Change{Op: state.Drop, Domain: s.domain.Name, Goal: s.goalID, Quote: s.quote(m.message.Text, i)})
 			}
 			continue
 		}
-		whole := w.text != "scrap" && s.words.at(i+1).text == "it" || slices.ContainsFunc(s.hits, func(h hit) bool { return h.from >= from && h.to <= to && h.names(s.domain) })
-		calling := s.words.at(i+1).text == "the" && w.stem == "call"
-		if whole && s.goal.Owner == m.message.Speaker && len(m.changes) == 0 && !clause.has(story|doubt) &&
-			(!calling || slices.ContainsFunc(clause, func(w word) bool { return w.text == "off" })) {
-			m.record(state.Change{Op: state.Drop, Domain: s.domain.Name, Goal: s.goalID, Quote: s.quote(m.message.Text, i)})
+		_, end := s.words.clause(i)
+		for _, slot := range s.named(i, end) {
+			if _, holds := s.goal.Slots[slot.Name].Speakers[m.message.Speaker]; holds && !m.touched[slot] {
+				m.change(s, i, state.Withdraw, slot, "")
+			}
 		}
 	}
+}
+
+// callsOff reports that the cancelling at word i is of the whole plan. "Scrap
+// it" may mean only the last idea, and "call the restaurant" cancels nothing.
+func (s *sentence) callsOff(i int) bool {
+	from, to := s.words.clause(i)
+	clause, verb := s.words[from:to], s.words[i]
+	if clause.has(story|doubt) || verb.stem == "call" && !clause.contains("off") {
+		return false
+	}
+	return verb.stem != "scrap" && s.words.at(i+1).is("it") ||
+		slices.ContainsFunc(s.hits, func(h hit) bool { return h.from >= from && h.to <= to && h.names(s.domain) })
 }

@@ -3,7 +3,6 @@ package offline
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/parley-dst/parley/state"
 )
@@ -228,7 +227,8 @@ func (m *reader) intent(d *domain) string {
 				continue
 			}
 			for _, c := range h.cues {
-				if c.intent != "" && (c.domain == nil || c.domain == d) {
+				// Among friends, "I changed my mind" is no request to change a booking.
+				if c.intent != "" && (c.domain == nil || c.domain == d && (c.weight > weak || m.engaged || s.topical())) {
 					scores[c.intent] += c.weight
 				}
 			}
@@ -237,7 +237,7 @@ func (m *reader) intent(d *domain) string {
 	found := ""
 	if current := m.state.Segment(); current.Domain == name {
 		found = current.Intent
-	} else if _, cues := m.cues.longest(split("chat")); !m.has(wish) && !strings.Contains(m.message.Text, "?") {
+	} else if _, cues := m.cues.longest(split("chat")); !m.asks() {
 		if i := slices.IndexFunc(cues, func(c cue) bool { return c.domain == nil }); i >= 0 {
 			found = cues[i].intent
 		}
