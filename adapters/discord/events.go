@@ -43,7 +43,9 @@ func (a *adapter) handle(ctx context.Context, event any) {
 	case *discordgo.MessageDeleteBulk:
 		a.delete(ctx, room(e.GuildID, e.ChannelID), e.Messages...)
 	case *discordgo.ChannelDelete:
-		a.deleteRoom(ctx, room(e.GuildID, e.ID))
+		if e.GuildID != "" { // a direct chat is only closed
+			a.deleteRoom(ctx, room(e.GuildID, e.ID))
+		}
 	case *discordgo.ThreadDelete:
 		a.deleteRoom(ctx, room(e.GuildID, e.ID))
 	case *discordgo.ThreadMembersUpdate:

@@ -41,7 +41,7 @@ func newServer(t *testing.T, rig *chattest.Rig) *server {
 		}
 		chattest.Respond(w, http.StatusOK, user(chattest.Self))
 	})
-	mux.HandleFunc("GET /api/v9/gateway", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET /api/v9/gateway", func(w http.ResponseWriter, _ *http.Request) {
 		chattest.Respond(w, http.StatusOK, object{"url": "ws://" + s.Listener.Addr().String() + "/gateway"})
 	})
 	mux.HandleFunc("/gateway/", s.connect)

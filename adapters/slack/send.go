@@ -18,8 +18,7 @@ var format = chat.Format{Limit: 4000, Escape: slackutilsx.EscapeMessage}
 
 // verbatim keeps Slack from finding formatting, mentions or previews in a reply.
 var verbatim = slack.MsgOptionCompose(
-	slack.MsgOptionDisableMarkdown(), slack.MsgOptionParse(false), slack.MsgOptionLinkNames(false),
-	slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
+	slack.MsgOptionDisableMarkdown(), slack.MsgOptionParse(false), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
 )
 
 // passing are the errors of the Web API that another try may cure.

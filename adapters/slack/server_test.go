@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -137,19 +138,15 @@ func (s *server) runSocket(config slack.Config) (stop func()) {
 	return s.rig.Serve(func(ctx context.Context) error { return slack.Run(ctx, s.rig.Bot, client, config) })
 }
 
-// send repeats an envelope until it is acknowledged.
+// send repeats an envelope until it is acknowledged. Where Slack would wait three
+// seconds, it reads in the log that no acknowledgement will come.
 func (s *server) send(conn *websocket.Conn, id string, event object) {
-	for assert.NoError(s.t, conn.WriteJSON(object{"type": "events_api", "envelope_id": id, "payload": callback(event)})) {
-		for waiting := true; waiting; {
-			select {
-			case acked := <-s.acks:
-				if acked == id {
-					return
-				}
-			case <-time.After(time.Second):
-				waiting = false
-			}
-		}
+	declined := func() int { return strings.Count(s.rig.Log(), "left for redelivery") }
+	for acked := false; !acked; {
+		before := declined()
+		assert.NoError(s.t, conn.WriteJSON(object{"type": "events_api", "envelope_id": id, "payload": callback(event)}))
+		s.rig.Await(func() bool { return len(s.acks) > 0 || declined() > before })
+		acked = len(s.acks) > 0 && assert.Equal(s.t, id, <-s.acks)
 	}
 }
 

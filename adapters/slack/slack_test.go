@@ -37,8 +37,9 @@ func TestReplyIsInert(t *testing.T) {
 	post := rig.Posts(1)[0]
 	assert.Equal(t, "&lt;!channel&gt; *B&amp;B* &lt;https://a.example|here&gt;", post.Text)
 	assert.Subset(t, post.Fields, map[string]string{
-		"channel": "C1", "mrkdwn": "false", "parse": "none", "link_names": "false", "unfurl_links": "false", "unfurl_media": "false",
+		"channel": "C1", "mrkdwn": "false", "parse": "none", "unfurl_links": "false", "unfurl_media": "false",
 	})
+	assert.NotContains(t, post.Fields, "link_names")
 	assert.NotContains(t, post.Fields, "thread_ts")
 }
 

@@ -130,6 +130,21 @@ func TestRedeliveryAfterARenameIsAnsweredOnce(t *testing.T) {
 	})
 }
 
+func BenchmarkHear(b *testing.B) {
+	for _, rooms := range []int{1, 100, 1000} {
+		b.Run(strconv.Itoa(rooms)+" rooms", func(b *testing.B) {
+			rig := chattest.NewRig(b)
+			hub, err := chat.NewHub(b.Context(), rig.Bot, chat.Format{Limit: 2000, Escape: html.EscapeString}, 0, rig.Logger)
+			require.NoError(b, err)
+			for n := 0; b.Loop(); n++ {
+				heard := message(n, "I want thai")
+				heard.Room = strconv.Itoa(n % rooms)
+				require.NoError(b, hub.Hear(b.Context(), heard, nil))
+			}
+		})
+	}
+}
+
 func TestOversizedInput(t *testing.T) {
 	withHub(t, func(t *testing.T, f *fixture) {
 		named := message(1, "hi")

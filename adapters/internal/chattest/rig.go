@@ -31,7 +31,7 @@ type Rig struct {
 	// Respond writes the replies. Set it before the first event.
 	Respond func(ctx context.Context, asked string) (string, error)
 
-	t     *testing.T
+	t     testing.TB
 	store *flakyStore
 	turns atomic.Int64
 
@@ -51,7 +51,7 @@ type Post struct {
 }
 
 // NewRig returns a rig whose bot answers "ok".
-func NewRig(t *testing.T) *Rig {
+func NewRig(t testing.TB) *Rig {
 	r := &Rig{t: t, store: &flakyStore{Store: store.NewMemory()}}
 	r.Logger = slog.New(slog.NewTextHandler(logWriter{r}, nil))
 	r.Respond = func(context.Context, string) (string, error) { return "ok", nil }
@@ -102,13 +102,10 @@ func (r *Rig) Accept(text string, fields map[string]string) (n, refusal int) {
 	if r.tries++; r.tries <= len(r.statuses) && r.statuses[r.tries-1] >= 400 {
 		return 0, r.statuses[r.tries-1]
 	}
-	n = r.nextNumber()
+	n = 500 + len(r.posts) // apart from the numbers of Lines
 	r.posts = append(r.posts, Post{N: n, Text: text, Fields: fields})
 	return n, 0
 }
-
-// nextNumber gives posts numbers that no test gives a Line.
-func (r *Rig) nextNumber() int { return 500 + len(r.posts) }
 
 // Posts waits until the bot has sent at least n messages, and returns them all.
 func (r *Rig) Posts(n int) (posts []Post) {
