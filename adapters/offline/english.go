@@ -26,6 +26,7 @@ const (
 	request                     // asks for something without a question mark
 	suggestion                  // points to what the bot offered
 	booking                     // asks to act on a choice
+	done                        // reports an action, which is no offer
 	bothPlaces                  // means the two places chosen
 	former                      // the value that follows is being replaced
 	same                        // points to an earlier value
@@ -105,7 +106,8 @@ var phrasesByRole = map[role]string{
 	irony:      `🙃, jk, just kidding, joking`,
 	request:    `tell me, let me know, need to know, need your, please {specify|provide|choose|give}`,
 	suggestion: `{bots|your|that} {suggestion|offer|idea|pick}, what the bot {said|suggested}`,
-	booking:    `book, booking, reserve, reservation, hold`,
+	booking:    `book, reserve, hold, a {booking|reservation}`,
+	done:       `booked, reserved, confirmed, cancelled, canceled`,
 	bothPlaces: `between {the two|the 2|them|both|these|those|the places|the locations}`,
 	former:     `instead of, rather than, as opposed to, {change|changed|move|moved|switch|push} {it |that |}from`,
 	same:       `same, that {day|date|night|area}`,

@@ -81,7 +81,7 @@ func (m *reader) takeOffer() {
 	if !agreed {
 		s, at = m.find(func(s *sentence, i int) bool { return s.words[i].role&(details|booking) != 0 && !s.negated(i, i+1) })
 	}
-	if s == nil {
+	if s == nil || m.has(cancelling) {
 		return
 	}
 	offers := m.offers(agreed)
@@ -119,7 +119,7 @@ func (m *reader) offers(terms bool) (offers []filling) {
 	}
 	asking := slices.ContainsFunc(bot.sentences, func(s *sentence) bool { return s.question && !s.words.has(another) })
 	for _, s := range bot.sentences {
-		if s.domain == nil {
+		if s.domain == nil || s.words.has(done) && !s.question {
 			continue
 		}
 		naming := slices.ContainsFunc(s.mentions, mention.titled)

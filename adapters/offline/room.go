@@ -15,11 +15,12 @@ type room struct {
 	fold   *state.Fold   // made only if the state has to move on within a batch
 	past   []state.Entry // messages, oldest first
 	quoted []state.Entry
+	cut    map[string]span // the words of the goals' values and summaries, which each message needs again
 }
 
 func newRoom(index *index, batch state.Batch) *room {
 	past := slices.DeleteFunc(slices.Clone(batch.Earlier), func(e state.Entry) bool { return e.Message == nil })
-	return &room{index: index, state: batch.State, past: past, quoted: batch.Quoted}
+	return &room{index: index, state: batch.State, past: past, quoted: batch.Quoted, cut: map[string]span{}}
 }
 
 // pass moves on past an entry. A fresh reading is checked first, as the tracker will check it.
@@ -41,6 +42,13 @@ func (r *room) pass(entry state.Entry, fresh bool) {
 	}
 }
 
+func (r *room) wordsOf(text string) span {
+	if _, ok := r.cut[text]; !ok {
+		r.cut[text] = bare(text)
+	}
+	return r.cut[text]
+}
+
 // answered returns the message that one replies to, or else the one before it, or else none.
 func (r *room) answered(message state.Message) state.Entry {
 	for _, entries := range [][]state.Entry{r.past, r.quoted} {
@@ -54,34 +62,41 @@ func (r *room) answered(message state.Message) state.Entry {
 }
 
 // resume rebuilds a fold from a snapshot, as far as reading needs it: the
-// goals with their stances, and the current segment.
+// goals, the stances of those not dropped, and the current segment.
 func resume(schema *state.Schema, snap state.Snapshot, now time.Time) *state.Fold {
 	fold := state.NewFold(schema)
-	say := func(speaker, name string, reading state.Reading) {
-		fold.Add(state.Entry{Time: now, Message: &state.Message{Speaker: speaker, Name: name}, Reading: &reading})
+	say := func(speaker string, reading state.Reading) {
+		fold.Add(state.Entry{Time: now, Message: &state.Message{Speaker: speaker}, Reading: &reading})
 	}
 	goals := slices.SortedFunc(slices.Values(snap.Goals), func(a, b state.Goal) int { return cmp.Compare(a.Recency, b.Recency) })
 	for _, goal := range goals {
-		label := state.Label{Domain: goal.Domain, Goal: goal.ID}
-		say(goal.Owner, goal.Names[goal.Owner], state.Reading{Summary: goal.About, Label: label})
-		var changes []state.Change
-		for slot, decision := range goal.Slots {
-			if decision.Settled {
-				changes = append(changes, state.Change{Op: state.Settle, Goal: goal.ID, Domain: goal.Domain, Slot: slot, Value: decision.Value.String()})
-			}
-			for _, said := range decision.Evidence {
-				changes = append(changes, state.Change{
-					Op: said.Op, Goal: goal.ID, Domain: goal.Domain, Slot: slot, Value: said.Value.String(), Speaker: said.Speaker, Name: goal.Names[said.Speaker],
-				})
-			}
-		}
-		if goal.Status == state.Dropped {
-			changes = append(changes, state.Change{Op: state.Drop, Goal: goal.ID, Domain: goal.Domain})
-		}
-		fold.Add(state.Entry{Time: now, Changes: changes})
+		say(goal.Owner, state.Reading{Summary: goal.About, Label: state.Label{Domain: goal.Domain, Goal: goal.ID}})
+		fold.Add(state.Entry{Time: now, Changes: remake(goal)})
 	}
 	if segment := snap.Segment(); segment.Domain != "" {
-		say("", "", state.Reading{Label: state.Label{Domain: segment.Domain, Intent: segment.Intent}})
+		say("", state.Reading{Label: state.Label{Domain: segment.Domain, Intent: segment.Intent}})
 	}
 	return fold
+}
+
+// remake returns the changes that bring a new goal to where this one is.
+func remake(goal state.Goal) (changes []state.Change) {
+	add := func(slot string, said state.Statement) {
+		changes = append(changes, state.Change{
+			Op: said.Op, Goal: goal.ID, Domain: goal.Domain, Slot: slot, Value: said.Value.String(), Speaker: said.Speaker, Name: goal.Names[said.Speaker],
+		})
+	}
+	if goal.Status == state.Dropped {
+		add("", state.Statement{Op: state.Drop})
+		return changes
+	}
+	for slot, decision := range goal.Slots {
+		if decision.Settled {
+			add(slot, state.Statement{Op: state.Settle, Value: decision.Value})
+		}
+		for _, said := range decision.Evidence {
+			add(slot, said)
+		}
+	}
+	return changes
 }

@@ -43,20 +43,25 @@ func (r *room) setting() *setting {
 
 func (c *setting) learn(goal state.Goal) {
 	c.about[goal.ID] = map[string]bool{}
-	for _, w := range split(goal.About) {
+	for _, w := range c.wordsOf(goal.About) {
 		c.about[goal.ID][w.stem] = true
 	}
+	met := map[string]bool{}
 	for _, slot := range c.domains[goal.Domain].slots {
 		seen := map[state.Value]bool{{}: true}
 		for _, said := range goal.Slots[slot.Name].Evidence {
-			c.meet(said.Speaker, goal.Names[said.Speaker])
+			if !met[said.Speaker] {
+				met[said.Speaker] = true
+				c.meet(said.Speaker, goal.Names[said.Speaker])
+			}
 			if seen[said.Value] {
 				continue
 			}
 			seen[said.Value] = true
 			if value := said.Value.String(); slot.kind == state.Text {
-				c.held.add(bare(value), listed{slot: slot, value: value})
-			} else if clock, err := time.Parse(clockLayout, value); err == nil {
+				c.held.add(c.wordsOf(value), listed{slot: slot, value: value})
+			} else if slot.kind == state.Time {
+				clock, _ := time.Parse(clockLayout, value) // a stored time is in this form
 				c.times = append(c.times, clock)
 			}
 		}
