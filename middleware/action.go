@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/parley-dst/parley/internal/ledger"
 	"github.com/parley-dst/parley/internal/plain"
@@ -12,6 +13,10 @@ import (
 
 // maxResult is the most characters of an action's result that are kept.
 const maxResult = 2000
+
+// ErrActed refuses a claim whose Message has had that Tool succeed on that Goal
+// before, however long ago. It keeps a redelivery from acting on newer values.
+var ErrActed = ledger.ErrActed
 
 // Claim records that a tool is about to act, with the outcome state.Unknown.
 // Guards are built on it; most apps use those of package route.
@@ -39,6 +44,11 @@ func (t *Tracker) Claim(ctx context.Context, name string, decide func(state.Snap
 			}
 			if held, ok := findAction(snap, action.Key); ok && held.Outcome != state.Failed {
 				return action, fmt.Errorf("action %q is claimed already", action.Key)
+			}
+			if action.Message != "" && slices.ContainsFunc(goal.Actions, func(a state.Action) bool {
+				return a.Outcome == state.Unknown && a.Tool == action.Tool && a.Message == action.Message
+			}) {
+				return action, fmt.Errorf("message %q holds an unresolved claim on %s", action.Message, action.Tool)
 			}
 			action.Domain, action.Digest, action.Outcome = goal.Domain, goal.Digest(action.Slots...), state.Unknown
 			return action, nil

@@ -58,6 +58,11 @@ func freshKey() string            { return "x:" + rand.Text() }
 // readingKey ties a reading to the revision that it read.
 func readingKey(id string, revision int) string { return "r:" + strconv.Itoa(revision) + ":" + id }
 
+// successKey finds a message's success with a tool long after the state has let go of it.
+func successKey(action state.Action) string {
+	return fmt.Sprintf("a:%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", action.Goal, action.Tool, action.Message)))
+}
+
 func fingerprint(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:4])

@@ -14,6 +14,9 @@ import (
 // ErrIDReused reports a message whose ID the room knows with other content.
 var ErrIDReused = fmt.Errorf("%w: its ID already belongs to a different message", state.ErrInvalidMessage)
 
+// ErrActed refuses a claim for a message whose tool has succeeded on that goal before.
+var ErrActed = errors.New("the message has been acted on already")
+
 // Receipt tells how a message was stored.
 type Receipt struct {
 	Seq      int64 // its position in the log
@@ -136,7 +139,17 @@ func (l *Ledger) Act(ctx context.Context, upTo int64, decide func(state.Snapshot
 		}
 		action = decided
 		decided.Slots = slices.Clone(decided.Slots)
-		return l.commit(ctx, record{key: freshKey(), Action: &decided, At: b.frontier(), Made: time.Now()})
+		r := record{key: freshKey(), Action: &decided, At: b.frontier(), Made: time.Now()}
+		if decided.Message != "" && decided.Outcome == state.Succeeded {
+			r.key = successKey(decided)
+		} else if decided.Message != "" && decided.Outcome == state.Unknown {
+			if _, acted, err := l.get(ctx, successKey(decided)); err != nil {
+				return err
+			} else if acted {
+				return ErrActed
+			}
+		}
+		return l.commit(ctx, r)
 	})
 	if refusal != nil {
 		return state.Action{}, refusal

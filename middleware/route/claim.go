@@ -13,9 +13,6 @@ import (
 	"github.com/parley-dst/parley/state"
 )
 
-// errAskHistory interrupts a claim that the snapshot alone cannot decide.
-var errAskHistory = errors.New("the snapshot lacks older actions")
-
 // claim checks the request against the latest state and, with nothing in
 // between, records that the tool is about to run.
 func (g *guard) claim(ctx context.Context, turn middleware.Turn, input string) (granted permit, err error) {
@@ -23,26 +20,15 @@ func (g *guard) claim(ctx context.Context, turn middleware.Turn, input string) (
 	if err != nil {
 		return granted, err
 	}
-	tracker, asking := turn.Tracker(), turn.Message
-	cleared := "" // the key for which the history has been searched
-	for {
-		_, err = tracker.Claim(ctx, asking.Room, func(snap state.Snapshot) (_ state.Action, err error) {
-			if granted, err = g.check(snap, goalID, asking); err != nil {
-				return state.Action{}, err
-			}
-			if granted.Key != cleared && g.mayHaveOlderSuccess(granted.Request) {
-				return state.Action{}, errAskHistory
-			}
-			return state.Action{Key: granted.Key, Goal: goalID, Tool: g.Name(), Message: asking.ID, Slots: g.slots, Undo: g.Undo}, nil
-		})
-		if !errors.Is(err, errAskHistory) {
-			return granted, err
-		}
-		if err := g.checkHistory(ctx, tracker, goalID, asking); err != nil {
-			return granted, err
-		}
-		cleared = granted.Key
+	asking := turn.Message
+	_, err = turn.Tracker().Claim(ctx, asking.Room, func(snap state.Snapshot) (_ state.Action, err error) {
+		granted, err = g.check(snap, goalID, asking)
+		return state.Action{Key: granted.Key, Goal: goalID, Tool: g.Name(), Message: asking.ID, Slots: g.slots, Undo: g.Undo}, err
+	})
+	if errors.Is(err, middleware.ErrActed) {
+		return granted, errAnswered
 	}
+	return granted, err
 }
 
 // goalAsked returns the goal that the turn's own message means, which later chatter
@@ -81,27 +67,6 @@ func (g *guard) goalAsked(ctx context.Context, turn middleware.Turn, input strin
 func (g *guard) key(room, goal, digest, previous string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", room, goal, g.Name(), digest, previous))
 	return fmt.Sprintf("%x", sum[:16])
-}
-
-// mayHaveOlderSuccess reports that the tool's last success, the only one in a
-// snapshot, was not the goal's first.
-func (g *guard) mayHaveOlderSuccess(request Request) bool {
-	last := latest(request.Goal, func(a state.Action) bool { return a.Tool == g.Name() && succeeded(a) })
-	return last != nil && last.Key != g.key(request.Room, last.Goal, last.Digest, "")
-}
-
-// checkHistory refuses a message whose success has since been amended or undone.
-func (g *guard) checkHistory(ctx context.Context, tracker *middleware.Tracker, goalID string, asking state.Message) error {
-	history, err := tracker.History(ctx, asking.Room)
-	if err != nil {
-		return err
-	}
-	for _, entry := range history.Entries {
-		if a := entry.Action; a != nil && a.Goal == goalID && g.answered(*a, asking) {
-			return errAnswered
-		}
-	}
-	return nil
 }
 
 // answered reports that an action is this tool's success for a message.
