@@ -27,8 +27,8 @@ type permit struct {
 	work work
 }
 
-// check decides whether a message may run the tool on a goal. It has no effects.
-func (g *guard) check(snap state.Snapshot, goalID string, asking state.Message) (permit, error) {
+// check decides whether a caller may run the tool on a goal. It has no effects.
+func (g *guard) check(snap state.Snapshot, goalID, caller string) (permit, error) {
 	if snap.Stale {
 		return permit{}, errUnread
 	}
@@ -36,8 +36,8 @@ func (g *guard) check(snap state.Snapshot, goalID string, asking state.Message) 
 	if !ok {
 		return permit{}, refuse("There is no %s plan to act on.", g.Domain)
 	}
-	request := g.request(snap.Room, goal, asking.Speaker)
-	if err := g.checkActions(request, asking); err != nil {
+	request := g.request(snap.Room, goal, caller)
+	if err := g.checkActions(request); err != nil {
 		return permit{}, err
 	}
 	if err := g.checkPlan(goal); err != nil {
@@ -68,7 +68,7 @@ func (g *guard) request(room string, goal state.Goal, caller string) Request {
 }
 
 // checkActions refuses whatever would repeat, or might repeat, an earlier action.
-func (g *guard) checkActions(request Request, asking state.Message) error {
+func (g *guard) checkActions(request Request) error {
 	goal, earlier := request.Goal, request.Earlier
 	if open := latest(goal, func(a state.Action) bool { return a.Outcome == state.Unknown }); open != nil {
 		return refuse("An earlier run of %s is under way or its outcome is unknown. It may have taken effect, and must be checked first.", open.Tool)
@@ -78,8 +78,6 @@ func (g *guard) checkActions(request Request, asking state.Message) error {
 		return refuse("There is nothing to cancel.")
 	case !g.Undo && earlier != nil && earlier.Digest == goal.Digest(g.slots...):
 		return refusal(strings.TrimSpace("Already done, so not repeated. " + earlier.Result))
-	case latest(goal, func(a state.Action) bool { return g.answered(a, asking) }) != nil:
-		return errAnswered
 	}
 	return nil
 }

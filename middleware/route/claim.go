@@ -22,7 +22,7 @@ func (g *guard) claim(ctx context.Context, turn middleware.Turn, input string) (
 	}
 	asking := turn.Message
 	_, err = turn.Tracker().Claim(ctx, asking.Room, func(snap state.Snapshot) (_ state.Action, err error) {
-		granted, err = g.check(snap, goalID, asking)
+		granted, err = g.check(snap, goalID, asking.Speaker)
 		return state.Action{Key: granted.Key, Goal: goalID, Tool: g.Name(), Message: asking.ID, Slots: g.slots, Undo: g.Undo}, err
 	})
 	if errors.Is(err, middleware.ErrActed) {
@@ -67,11 +67,6 @@ func (g *guard) goalAsked(ctx context.Context, turn middleware.Turn, input strin
 func (g *guard) key(room, goal, digest, previous string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", room, goal, g.Name(), digest, previous))
 	return fmt.Sprintf("%x", sum[:16])
-}
-
-// answered reports that an action is this tool's success for a message.
-func (g *guard) answered(action state.Action, asking state.Message) bool {
-	return action.Tool == g.Name() && succeeded(action) && asking.ID != "" && action.Message == asking.ID
 }
 
 func succeeded(action state.Action) bool { return action.Outcome == state.Succeeded }

@@ -142,7 +142,7 @@ func (g *guard) checkAlone(ctx context.Context) (permit, error) {
 		return permit{}, errors.New("a guard runs only within a wrapped chain, or under middleware.WithState")
 	}
 	goal, _ := snap.Current(g.Domain)
-	return g.check(snap, goal.ID, state.Message{Speaker: goal.Owner})
+	return g.check(snap, goal.ID, goal.Owner)
 }
 
 func (p permit) run(ctx context.Context) (string, error) {
