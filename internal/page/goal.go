@@ -88,6 +88,9 @@ func (r *room) traceGoals(schema *state.Schema, history state.History) {
 	fold := state.NewFold(schema)
 	var before state.Snapshot
 	for i, entry := range history.Entries {
+		if entry.Unread() {
+			continue
+		}
 		fold.Add(entry)
 		after := fold.Snapshot()
 		for _, g := range after.Goals {

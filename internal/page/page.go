@@ -36,7 +36,7 @@ func Write(w io.Writer, schema *state.Schema, rooms ...state.History) error {
 	}
 	err := layout.Execute(w, map[string]any{
 		// The browser runs this script and style alone, and fetches nothing.
-		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(style), policyHash(script)),
+		"Policy": fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s", policyHash(style), policyHash(script)),
 		"Style":  template.CSS(style),
 		"Script": template.JS(script),
 		"Rooms":  views,

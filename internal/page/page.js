@@ -57,10 +57,10 @@ function list(nodes, ifEmpty) {
   return nodes.length ? chunks : [el("p.blank", ifEmpty)];
 }
 
-// hueOf spreads the domains around the colour wheel. Talk outside the schema has no hue.
+// hueOf spreads the domains over the hues but for red, which marks conflicts. Talk outside the schema has none.
 function hueOf(domain) {
   if (domain === undefined || domain === "other") return undefined;
-  if (!hues.has(domain)) hues.set(domain, (255 + hues.size * 137.5) % 360);
+  if (!hues.has(domain)) hues.set(domain, 70 + ((185 + hues.size * 160.7) % 260));
   return hues.get(domain);
 }
 
@@ -109,17 +109,20 @@ function drawChat() {
 
 function drawSegments() {
   const items = room.segments.map(segment => tint(button(".item", () => showInChat(segment.first),
-    el("span.label", label(segment), el("span.span", `${segment.first + 1}–${segment.last + 1}`)),
+    el("span.label", label(segment), el("span.span", [...new Set([segment.first + 1, segment.last + 1])].join("–"))),
     prose("span.note", room.steps[segment.first]?.summary)), segment.domain));
   fill(byId("segments"), list(items, "No message has been read."));
+}
 
+// drawRibbon colours the slider's track by segment.
+function drawRibbon() {
   const ribbon = byId("ribbon");
   const pen = ribbon.getContext("2d");
-  const scale = ribbon.width / room.steps.length;
+  const x = step => Math.round((step * ribbon.width) / Math.max(1, room.steps.length - 1));
   pen.clearRect(0, 0, ribbon.width, 1);
   for (const { first, last, domain } of room.segments) {
     pen.fillStyle = `oklch(0.68 ${hueOf(domain) === undefined ? 0 : 0.13} ${hueOf(domain) ?? 0})`;
-    pen.fillRect(first * scale, 0, (last - first + 1) * scale, 1);
+    pen.fillRect(x(first - 0.5), 0, x(last + 0.5) - x(first - 0.5), 1);
   }
 }
 
@@ -140,9 +143,10 @@ const source = (step, ...children) =>
 
 function drawGoals() {
   const focused = document.activeElement.id;
-  const scrolled = [...document.querySelectorAll(".grid")].map(grid => [grid.id, grid.scrollLeft, grid.scrollTop]);
+  const scrolled = [...byId("goals").querySelectorAll(".grid")].map(grid => [grid.id, grid.scrollLeft, grid.scrollTop]);
   const changedAt = goal => goal.changed[latest(goal.changed)];
-  const goals = room.goals.filter(goal => valueOf(goal.heading)).sort((a, b) => changedAt(b) - changedAt(a));
+  const dropped = goal => valueOf(goal.heading).status === "dropped";
+  const goals = room.goals.filter(goal => valueOf(goal.heading)).sort((a, b) => changedAt(b) - changedAt(a) || dropped(a) - dropped(b));
   fill(byId("goals"), goals.length ? goals.map(drawGoal) : [el("p.blank", "There is no goal at this point.")]);
   for (const [id, left, top] of scrolled) byId(id)?.scrollTo(left, top);
   byId(focused)?.focus({ preventScroll: true });
@@ -206,8 +210,9 @@ function valueCell(selector, track, pick, ...children) {
     drawGoals();
     byId("words")?.scrollIntoView({ block: "nearest" });
   }, children);
-  Object.assign(value, { id, ariaExpanded: picked?.id === id });
-  return el(selector + (justChanged(track) ? ".fresh" : ""), value);
+  const fresh = justChanged(track);
+  Object.assign(value, { id, ariaExpanded: picked?.id === id, title: `${fresh ? "Changed at this step. " : ""}Show the words behind it` });
+  return el(selector + (fresh ? ".fresh" : ""), value);
 }
 
 // drawWords lists the statements behind a speaker's stance, or behind the group's value.
@@ -234,11 +239,17 @@ function marked(text, quote = "") {
 
 // Moving about
 
+function markCurrent(on) {
+  if (!messages[now]) return;
+  messages[now].ariaCurrent = on ? "step" : null;
+  messages[now].closest(".chunk").classList.toggle("current", on);
+}
+
 function goTo(step) {
   const last = room.steps.length - 1;
-  messages[now]?.removeAttribute("aria-current");
+  markCurrent(false);
   now = Math.min(Math.max(step, 0), last);
-  messages[now]?.setAttribute("aria-current", "step");
+  markCurrent(true);
   messages[now]?.scrollIntoView({ block: "nearest" });
   const position = `${(now + 1).toLocaleString("en")} of ${(last + 1).toLocaleString("en")}`;
   Object.assign(byId("step"), { max: last, value: now, ariaValueText: position });
@@ -278,6 +289,7 @@ function openRoom(index) {
   ]);
   drawChat();
   drawSegments();
+  drawRibbon();
   drawRejected();
   goTo(Infinity);
 }

@@ -5,11 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley-dst/parley/internal/plain"
 	"github.com/parley-dst/parley/state"
 )
 
 // none stands for no step or no speaker. Both are otherwise known by position.
 const none = -1
+
+// maxName is the most characters shown of a display name.
+const maxName = 40
 
 // room is what the script is given of a History.
 type room struct {
@@ -130,7 +134,7 @@ func (r *room) speaker(id, name string) int {
 		r.speakerOf[id] = i
 		r.Speakers = append(r.Speakers, speaker{Name: id, id: id})
 	}
-	r.Speakers[i].Name = cmp.Or(name, r.Speakers[i].Name)
+	r.Speakers[i].Name = cmp.Or(plain.Line(name, maxName), r.Speakers[i].Name)
 	return i
 }
 
