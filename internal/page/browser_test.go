@@ -233,7 +233,7 @@ func onAPhone(browser context.Context, t *testing.T) {
 func withMarkupInTheChat(browser context.Context, t *testing.T) {
 	const markup = `</script><!--<script>problems.push("ran")</script><img src=x onerror=problems.push(1)>{{.}} (&amp;`
 	c := newChat(t)
-	c.say(markup, markup, "restaurant", markup, said(state.Want, "place", markup, markup), said(state.Want, markup, markup, markup))
+	c.say(markup, markup, "restaurant", "says "+markup, said(state.Want, "place", markup, markup), said(state.Want, markup, markup, markup))
 	c.add(state.Entry{Action: &state.Action{Goal: "g1", Domain: "restaurant", Tool: "book", Outcome: state.Failed, Result: markup}})
 	p := open(browser, t, desktop, c, c.history(markup))
 	p.click(".value")

@@ -81,12 +81,14 @@ const label = segment => [
 
 function drawMessage(step, rejections = []) {
   const quoted = room.steps[step.replyTo];
+  // The offline extractor's summary only repeats the message.
+  const summary = step.summary && !step.text.startsWith(step.summary.replace(/…$/, "")) && step.summary;
   const tags = [room.speakers[step.speaker]?.bot && "bot", step.edited && "edited", step.unread && "not read"];
   return el(step.speaker === NONE ? "article.app" : "article",
     el("div.byline", who(step.speaker), el("span", step.clock), tags.map(tag => tag && el("span.tag", tag))),
     quoted && el("p.reply", "↪ ", who(quoted.speaker), " ", el("bdi", cut(quoted.text, 80))),
     prose("p.text", step.text),
-    step.summary && el("p.summary", el("bdi", step.summary), step.act && el("span.act", step.act)),
+    (summary || step.act) && el("p.summary", summary && el("bdi", summary), step.act && el("span.act", step.act)),
     (step.changes || rejections.length > 0) && el("p.chips",
       step.changes?.map(change => prose("span.chip." + change.op, change.text)),
       rejections.map(r => el("span.chip.refused", "rejected ", el("bdi", r.what), ` (${r.reason})`))));
