@@ -22,7 +22,7 @@ const (
 // briefing is what the model that replies is told about the room.
 type briefing struct {
 	state      string
-	history    []llms.ChatMessage
+	history    []*state.Message
 	transcript string // the history as langchaingo's buffers print it
 }
 
@@ -32,29 +32,46 @@ func brief(ctx context.Context, turn Turn) (*briefing, error) {
 			return nil, err
 		}
 	}
-	snap, err := turn.room.ledger.Snapshot(ctx, turn.seq)
-	if err != nil {
-		return nil, err
-	}
-	messages, err := turn.room.ledger.Before(ctx, turn.id, turn.seq, historyLength)
+	snap, messages, err := turn.room.ledger.Setting(ctx, turn.id, turn.seq, historyLength)
 	if err != nil {
 		return nil, err
 	}
 	lines := append([]string{prompt.Brief(snap)}, turn.Notes...)
-	b := &briefing{state: strings.Join(append(lines, "The message to answer is from "+displayName(turn.Message)+"."), "\n")}
+	b := &briefing{state: strings.Join(append(lines, "The message to answer is from "+displayName(&turn.Message)+"."), "\n"), history: messages}
+	var transcript strings.Builder
 	for _, message := range messages {
-		// One line a message, so that none can pass for another's.
-		if text := plain.Line(message.Text, historyLine); message.Role == state.Agent {
-			b.history = append(b.history, llms.AIChatMessage{Content: text})
-		} else {
-			b.history = append(b.history, llms.HumanChatMessage{Content: displayName(message) + ": " + text})
+		prefix := "\nHuman: "
+		if message.Role == state.Agent {
+			prefix = "\nAI: "
 		}
+		transcript.WriteString(prefix)
+		transcript.WriteString(historyText(message))
 	}
-	b.transcript, err = llms.GetBufferString(b.history, "Human", "AI")
-	return b, err
+	b.transcript = strings.TrimPrefix(transcript.String(), "\n")
+	return b, nil
 }
 
-func displayName(message state.Message) string {
+// chatMessages returns the history as a buffer with ReturnMessages would.
+func (b *briefing) chatMessages() []llms.ChatMessage {
+	messages := make([]llms.ChatMessage, len(b.history))
+	for i, message := range b.history {
+		if messages[i] = (llms.HumanChatMessage{Content: historyText(message)}); message.Role == state.Agent {
+			messages[i] = llms.AIChatMessage{Content: historyText(message)}
+		}
+	}
+	return messages
+}
+
+// historyText keeps a message to one line, so that it cannot pass for another's.
+func historyText(message *state.Message) string {
+	text := plain.Line(message.Text, historyLine)
+	if message.Role == state.Agent {
+		return text
+	}
+	return displayName(message) + ": " + text
+}
+
+func displayName(message *state.Message) string {
 	return plain.Name(cmp.Or(message.Name, message.Speaker))
 }
 

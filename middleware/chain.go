@@ -117,7 +117,7 @@ func (v view) Call(ctx context.Context, values map[string]any, options ...chains
 	if !v.ownMemory && (len(keys) > 0 || values[key] == nil) {
 		values[key] = v.briefing.transcript
 		if returnsMessages(v.Chain.GetMemory()) {
-			values[key] = v.briefing.history
+			values[key] = v.briefing.chatMessages()
 		}
 	}
 	if !slices.Contains(v.Chain.GetInputKeys(), StateKey) {

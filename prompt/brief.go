@@ -41,7 +41,7 @@ func briefGoal(b *strings.Builder, goal state.Goal) {
 	for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
 		decision := goal.Slots[slot]
 		value := when(!decision.Value.IsZero() && decision.Merge != state.ByEach, " "+plain.Name(decision.Value.String()))
-		fmt.Fprintf(b, "- %s: %s%s; said: %s\n", slot, decision.Status, value, positions(decision, nil, name))
+		b.WriteString("- " + slot + ": " + string(decision.Status) + value + "; said: " + positions(decision, nil, name) + "\n")
 	}
 	for _, action := range goal.Actions {
 		fmt.Fprintf(b, "- tool %s: %s%s%s\n", action.Tool, action.Outcome, when(action.Undone, ", since cancelled"),

@@ -23,9 +23,15 @@ func recentGoals(snap state.Snapshot, limit int) []state.Goal {
 	return goals[max(0, len(goals)-limit):]
 }
 
-// position is one thing said about a slot, with all who say it.
+// stand is one thing said about a slot.
+type stand struct {
+	op    state.Op
+	value state.Value
+}
+
+// position is a stand with all who take it.
 type position struct {
-	text    string
+	stand
 	holders []string
 }
 
@@ -34,17 +40,19 @@ type position struct {
 // leaves out the names.
 func positions(decision state.Decision, first []string, name func(speaker string) string) string {
 	var all []position
-	index := map[string]int{}
+	index := map[stand]int{}
 	for _, wanted := range []bool{true, false} {
 		for _, said := range decision.Evidence {
 			if slices.Contains(first, said.Speaker) != wanted {
 				continue
 			}
-			text := statement(said)
-			if _, seen := index[text]; !seen {
-				index[text], all = len(all), append(all, position{text: text})
+			key := stand{said.Op, said.Value}
+			i, seen := index[key]
+			if !seen {
+				i = len(all)
+				index[key], all = i, append(all, position{stand: key})
 			}
-			all[index[text]].holders = append(all[index[text]].holders, said.Speaker)
+			all[i].holders = append(all[i].holders, said.Speaker)
 		}
 	}
 	var words []string
@@ -52,18 +60,16 @@ func positions(decision state.Decision, first []string, name func(speaker string
 		words = append(words, plain.Name(decision.Value.String())+" (settled)")
 	}
 	for _, p := range all[:min(len(all), maxPositions)] {
+		text := prefixes[p.op] + plain.Name(p.value.String())
 		if name != nil {
-			p.text += " (" + holders(p.holders, name) + ")"
+			text += " (" + holders(p.holders, name) + ")"
 		}
-		words = append(words, p.text)
+		words = append(words, text)
 	}
 	return strings.Join(words, ", ") + more(len(all)-maxPositions)
 }
 
-func statement(said state.Statement) string {
-	prefix := map[state.Op]string{state.Veto: "not ", state.Any: "any", state.AtLeast: "min ", state.AtMost: "max "}[said.Op]
-	return prefix + plain.Name(said.Value.String())
-}
+var prefixes = map[state.Op]string{state.Veto: "not ", state.Any: "any", state.AtLeast: "min ", state.AtMost: "max "}
 
 func holders(speakers []string, name func(string) string) string {
 	var names []string

@@ -84,12 +84,27 @@ func (f *Fold) Add(entry Entry) {
 // Snapshot returns the state so far. The fields that describe the log (Room,
 // Messages, Unread and Stale) are left for the caller.
 func (f *Fold) Snapshot() Snapshot {
+	return f.snapshot(func(g *goal) Goal { return g.view(f.schema, f.sum.Roster) })
+}
+
+// View is Snapshot for a caller who only reads. It merges only the goals that
+// have changed, and shares the others with earlier views.
+func (f *Fold) View() Snapshot {
+	return f.snapshot(func(g *goal) Goal {
+		if g.viewed == nil {
+			g.viewed = new(g.view(f.schema, f.sum.Roster))
+		}
+		return *g.viewed
+	})
+}
+
+func (f *Fold) snapshot(view func(*goal) Goal) Snapshot {
 	snap := Snapshot{
 		After: f.sum.After, NextGoal: f.nextGoal(),
 		Segments: slices.Clone(f.sum.Segments), Rejected: slices.Clone(f.sum.Rejected),
 	}
 	for _, g := range f.sum.Goals {
-		snap.Goals = append(snap.Goals, g.view(f.schema, f.sum.Roster))
+		snap.Goals = append(snap.Goals, view(g))
 	}
 	return snap
 }
@@ -129,8 +144,8 @@ func (f *Fold) dropIdle(now time.Time) {
 		if g.Active.IsZero() {
 			g.Active = now
 		}
-		if g.idle(now) && !g.acted() && !g.unresolved() {
-			g.Dropped = true
+		if !g.Dropped && g.idle(now) && !g.acted() && !g.unresolved() {
+			g.Dropped, g.viewed = true, nil
 		}
 	}
 }
@@ -140,7 +155,7 @@ func (f *Fold) dropIdle(now time.Time) {
 func (f *Fold) retire() {
 	finished := func(g *goal) bool { return g.Dropped || g.acted() }
 	if g := f.surplus(maxOpenGoals, func(g *goal) bool { return !finished(g) }); g != nil {
-		g.Dropped = true
+		g.Dropped, g.viewed = true, nil
 	}
 	for g := f.surplus(maxFinishedGoals, finished); g != nil; g = f.surplus(maxFinishedGoals, finished) {
 		f.sum.Goals = without(f.sum.Goals, func(other *goal) bool { return other == g })

@@ -26,6 +26,8 @@ type goal struct {
 	Roster  []string               `json:"roster,omitempty"`
 	Unclear []Rejection            `json:"unclear,omitempty"`
 	Actions []Action               `json:"actions,omitempty"`
+
+	viewed *Goal // for Fold.View; whatever changes the goal clears it
 }
 
 func (g *goal) clone() *goal {
@@ -107,6 +109,7 @@ func (g *goal) leave(speaker string) {
 
 // doubt notes that something a speaker said could not be read. One note a speaker and slot is enough.
 func (g *goal) doubt(r Rejection) {
+	g.viewed = nil
 	g.Unclear = append(without(g.Unclear, func(old Rejection) bool { return old.Speaker == r.Speaker && old.Slot == r.Slot }), r)
 }
 

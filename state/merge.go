@@ -17,7 +17,7 @@ func decide(rule Merge, said []Statement, settled Value, owner string, participa
 	case rule != ByUnion && rule != ByEach && !poll.boundsHold():
 		decision.Status = Conflict
 		return decision
-	case len(poll.wants) > 0:
+	case len(poll.values) > 0:
 		if decision.Value = poll.value(rule); decision.Value.IsZero() {
 			decision.Status = Conflict
 			return decision
@@ -83,7 +83,8 @@ func stances(said []Statement) map[string]Stance {
 
 // poll is a count of the statements on one slot.
 type poll struct {
-	wants          []Statement
+	said           []Statement
+	last           string  // who has the most recent want
 	values         []Value // wanted, in order of first mention
 	votes, vetoes  map[Value]int
 	first          map[string]Value // each speaker's first want
@@ -91,11 +92,11 @@ type poll struct {
 }
 
 func newPoll(said []Statement) poll {
-	p := poll{votes: map[Value]int{}, vetoes: map[Value]int{}, first: map[string]Value{}}
+	p := poll{said: said, votes: map[Value]int{}, vetoes: map[Value]int{}, first: map[string]Value{}}
 	for _, s := range said {
 		switch {
 		case s.Op == Want:
-			p.wants = append(p.wants, s)
+			p.last = s.Speaker
 			if p.votes[s.Value]++; p.votes[s.Value] == 1 {
 				p.values = append(p.values, s.Value)
 			}
@@ -124,8 +125,12 @@ func (p poll) boundsHold() bool { return inOrder(p.floor, p.ceiling) }
 func (p poll) value(rule Merge) Value {
 	switch rule {
 	case ByLatest:
-		last := p.wants[len(p.wants)-1].Speaker
-		return p.firstAllowed(stances(p.wants)[last].Want...)
+		for _, s := range p.said {
+			if s.Speaker == p.last && s.Op == Want && p.allows(s.Value) {
+				return s.Value
+			}
+		}
+		return Value{}
 	case ByMin:
 		return p.firstAllowed(slices.MinFunc(p.values, compareValues))
 	case ByMax:
@@ -141,9 +146,13 @@ func (p poll) value(rule Merge) Value {
 	}
 }
 
+func (p poll) allows(value Value) bool {
+	return p.vetoes[value] == 0 && inOrder(p.floor, value) && inOrder(value, p.ceiling)
+}
+
 func (p poll) firstAllowed(values ...Value) Value {
 	for _, value := range values {
-		if p.vetoes[value] == 0 && inOrder(p.floor, value) && inOrder(value, p.ceiling) {
+		if p.allows(value) {
 			return value
 		}
 	}

@@ -163,3 +163,25 @@ func wipe(v reflect.Value) {
 		v.Clear()
 	}
 }
+
+func TestAViewIsAlwaysTheSnapshot(t *testing.T) {
+	schema := parse(t, testSchema)
+	forAnyRoom(t, func(t *rapid.T, r *room) {
+		fold := state.NewFold(schema)
+		for i, entry := range r.entries {
+			if entry.Message != nil {
+				message := *entry.Message
+				message.Name, entry.Message = fmt.Sprint("name ", i/4), &message
+				if i%7 == 0 {
+					entry.Reading = &state.Reading{SetAside: "unreadable"}
+				}
+			}
+			fold.Add(entry)
+			require.Equal(t, fold.Snapshot(), fold.View())
+			if op := []state.Op{state.Join, state.Leave}[i/3%2]; i%3 == 0 {
+				fold.Add(state.Entry{Changes: []state.Change{{Op: op, Speaker: speakers.Draw(t, "member")}}})
+				require.Equal(t, fold.Snapshot(), fold.View())
+			}
+		}
+	})
+}

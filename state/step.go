@@ -65,14 +65,19 @@ func (s *step) extendSegment() {
 
 // rename keeps the author's display name current wherever they are known.
 func (s *step) rename() {
-	update := func(names map[string]string) {
-		if _, known := names[s.message.Speaker]; known && s.message.Name != "" {
-			names[s.message.Speaker] = s.message.Name
+	update := func(names map[string]string) bool {
+		old, known := names[s.message.Speaker]
+		if !known || s.message.Name == "" || s.message.Name == old {
+			return false
 		}
+		names[s.message.Speaker] = s.message.Name
+		return true
 	}
-	update(s.sum.Roster)
+	onRoster := update(s.sum.Roster)
 	for _, g := range s.sum.Goals {
-		update(g.Names)
+		if update(g.Names) || onRoster {
+			g.viewed = nil
+		}
 	}
 }
 
@@ -132,7 +137,7 @@ func (s *step) goal(id, domain, opener string) *goal {
 		g.Owner, g.Names[opener] = opener, cmp.Or(g.Names[opener], s.message.Name)
 	}
 	s.sum.Touches++
-	g.Recency, g.Active = s.sum.Touches, s.message.Time
+	g.Recency, g.Active, g.viewed = s.sum.Touches, s.message.Time, nil
 	return g
 }
 
@@ -175,6 +180,9 @@ func (s *step) apply(change Change) error {
 
 // changeRoster applies a Join or Leave to the whole room.
 func (s *step) changeRoster(change Change) {
+	for _, g := range s.sum.Goals {
+		g.viewed = nil
+	}
 	if change.Op == Join {
 		put(&s.sum.Roster, change.Speaker, change.Name)
 		return

@@ -36,7 +36,7 @@ func (r *room) pass(entry state.Entry, fresh bool) {
 		entry.Reading = &r.fold.Check([]state.Message{*entry.Message}, []state.Reading{*entry.Reading})[0]
 	}
 	r.fold.Add(entry)
-	r.state = r.fold.Snapshot()
+	r.state = r.fold.View()
 	if entry.Message != nil {
 		r.past = append(r.past, entry)
 	}

@@ -216,9 +216,8 @@ func (b *book) behind(upTo int64) bool {
 		b.unread > 0 && slices.ContainsFunc(b.Tail[b.fronted:], func(it *item) bool { return it.Seq <= upTo && it.Unread() })
 }
 
-// snapshot returns the state, which is stale if it is behind the log position.
-func (b *book) snapshot(room string, upTo int64) state.Snapshot {
-	snap := b.fold().Snapshot()
+// describe adds what a fold does not know. The state is stale if it is behind the log position.
+func (b *book) describe(snap state.Snapshot, room string, upTo int64) state.Snapshot {
 	snap.Room, snap.Messages, snap.Unread, snap.Stale = room, b.Messages, b.unread+len(b.Revisions), b.behind(upTo)
 	return snap
 }

@@ -217,10 +217,10 @@ func (l *Ledger) watch() func() {
 	if l.notify == nil || l.book == nil {
 		return func() {}
 	}
-	before := l.book.snapshot(l.room, 0)
+	before := l.book.describe(l.book.fold().View(), l.room, 0)
 	return func() {
 		if l.book != nil {
-			l.notify(state.Events(before, l.book.snapshot(l.room, 0)))
+			l.notify(state.Events(before, l.book.describe(l.book.fold().View(), l.room, 0)))
 		}
 	}
 }

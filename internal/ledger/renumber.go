@@ -16,7 +16,7 @@ func (b *book) renumber(readings []state.Reading, at int) {
 	if len(b.Tail)-at == b.unread { // nothing follows but unread messages
 		return
 	}
-	before := b.foldAt(at).Snapshot()
+	before := b.foldAt(at).View()
 	isNew := func(id string) bool {
 		_, known := before.Goal(id)
 		return id != "" && !known
@@ -31,7 +31,7 @@ func (b *book) renumber(readings []state.Reading, at int) {
 			}
 			if len(renamed) == 0 {
 				later = b.goalsFrom(at, isNew)
-				free, _ = strconv.Atoi(strings.TrimPrefix(b.fold().Snapshot().NextGoal, "g"))
+				free, _ = strconv.Atoi(strings.TrimPrefix(b.fold().View().NextGoal, "g"))
 			}
 			if renamed[*id] == "" {
 				if j := slices.IndexFunc(later, func(l state.Label) bool { return l.Domain == domain }); j >= 0 {

@@ -31,7 +31,7 @@ func (l *Ledger) Backlog(ctx context.Context, upTo int64) (unread int, err error
 // Snapshot returns the state, which is stale if it lacks anything up to a log position.
 func (l *Ledger) Snapshot(ctx context.Context, upTo int64) (snap state.Snapshot, err error) {
 	err = l.with(ctx, upTo, func(b *book) error {
-		snap = b.snapshot(l.room, upTo)
+		snap = b.describe(b.fold().Snapshot(), l.room, upTo)
 		return nil
 	})
 	return snap, err
@@ -79,22 +79,24 @@ func (l *Ledger) entry(ctx context.Context, b *book, id string) (state.Entry, er
 	return state.Entry{Time: r.Message.Time, Message: r.Message, Reading: read.Reading}, err
 }
 
-// Before returns up to limit messages that lead up to one, oldest first. The
-// bot's replies to them count even if they were stored later.
-func (l *Ledger) Before(ctx context.Context, id string, upTo int64, limit int) (messages []state.Message, err error) {
+// Setting returns what answering a message takes, which the caller must not
+// modify: the state, and up to limit messages that lead up to it, oldest first.
+// The bot's replies to them count even if they were stored later.
+func (l *Ledger) Setting(ctx context.Context, id string, upTo int64, limit int) (snap state.Snapshot, messages []*state.Message, err error) {
 	err = l.with(ctx, upTo, func(b *book) error {
+		snap = b.describe(b.fold().View(), l.room, upTo)
 		at := len(b.Tail)
-		messages = make([]state.Message, 0, min(limit, at))
+		messages = make([]*state.Message, 0, min(limit, at))
 		if it := b.byID[id]; it != nil {
 			at = b.position(it)
 		}
 		for i := len(b.Tail) - 1; i >= 0 && len(messages) < limit; i-- {
 			if m := b.Tail[i].Message; m != nil && (i < at || m.Role == state.Agent) {
-				messages = append(messages, *m)
+				messages = append(messages, m)
 			}
 		}
 		return nil
 	})
 	slices.Reverse(messages)
-	return messages, err
+	return snap, messages, err
 }

@@ -134,7 +134,7 @@ func (l *Ledger) Act(ctx context.Context, upTo int64, decide func(state.Snapshot
 	var refusal error
 	err := l.with(ctx, Latest, func(b *book) error {
 		var decided state.Action
-		if decided, refusal = decide(b.snapshot(l.room, upTo)); refusal != nil {
+		if decided, refusal = decide(b.describe(b.fold().Snapshot(), l.room, upTo)); refusal != nil {
 			return refusal
 		}
 		action = decided

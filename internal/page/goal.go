@@ -92,7 +92,7 @@ func (r *room) traceGoals(schema *state.Schema, history state.History) {
 			continue
 		}
 		fold.Add(entry)
-		after := fold.Snapshot()
+		after := fold.View()
 		for _, g := range after.Goals {
 			if goals[g.ID] == nil {
 				goals[g.ID] = newGoal(schema, g)
