@@ -90,8 +90,9 @@ func (b *Bot) Answer(ctx context.Context, message state.Message, options ...chai
 }
 
 func (b *Bot) answer(ctx context.Context, message state.Message, inputs map[string]any, options []chains.ChainCallOption) (reply Reply, err error) {
-	input := inputText(inputs, b.GetInputKeys())
-	if message.Text == "" && input == "" && len(inputs) > 0 && len(b.GetInputKeys()) > 1 {
+	keys := b.GetInputKeys()
+	input := inputText(inputs, keys)
+	if message.Text == "" && input == "" && len(inputs) > 0 && len(keys) > 1 {
 		return reply, fmt.Errorf("%w: the chain has several inputs, so WithMessage must give the Text", state.ErrInvalidMessage)
 	}
 	message.Text = cmp.Or(message.Text, input)

@@ -39,6 +39,7 @@ func brief(ctx context.Context, turn Turn) (*briefing, error) {
 	lines := append([]string{prompt.Brief(snap)}, turn.Notes...)
 	b := &briefing{state: strings.Join(append(lines, "The message to answer is from "+displayName(&turn.Message)+"."), "\n"), history: messages}
 	var transcript strings.Builder
+	transcript.Grow(64 * len(messages))
 	for _, message := range messages {
 		prefix := "\nHuman: "
 		if message.Role == state.Agent {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -120,8 +121,10 @@ func (r *reader) extract(ctx context.Context, job ledger.Job) (proposed []state.
 }
 
 func (r *reader) report(ctx context.Context, report ReadReport) {
-	r.config.Logger.DebugContext(ctx, "parley: extraction", "room", report.Room, "messages", report.Messages, "read", report.Read,
-		"rejected", report.Rejected, "input_tokens", report.Usage.Input, "output_tokens", report.Usage.Output, "duration", report.Duration)
+	if r.config.Logger.Enabled(ctx, slog.LevelDebug) {
+		r.config.Logger.DebugContext(ctx, "parley: extraction", "room", report.Room, "messages", report.Messages, "read", report.Read,
+			"rejected", report.Rejected, "input_tokens", report.Usage.Input, "output_tokens", report.Usage.Output, "duration", report.Duration)
+	}
 	if r.config.OnRead != nil {
 		r.config.OnRead(ctx, report)
 	}

@@ -50,7 +50,7 @@ func positions(decision state.Decision, first []string, name func(speaker string
 			i, seen := index[key]
 			if !seen {
 				i = len(all)
-				index[key], all = i, append(all, position{stand: key})
+				index[key], all = i, append(all, position{key, make([]string, 0, maxHolders)})
 			}
 			all[i].holders = append(all[i].holders, said.Speaker)
 		}
@@ -72,7 +72,7 @@ func positions(decision state.Decision, first []string, name func(speaker string
 var prefixes = map[state.Op]string{state.Veto: "not ", state.Any: "any", state.AtLeast: "min ", state.AtMost: "max "}
 
 func holders(speakers []string, name func(string) string) string {
-	var names []string
+	names := make([]string, 0, maxHolders)
 	for _, speaker := range speakers[:min(len(speakers), maxHolders)] {
 		names = append(names, name(speaker))
 	}

@@ -22,11 +22,13 @@ const (
 	maxContext   = 600 // of one earlier message
 	maxRepliedTo = 300
 	maxName      = 40
+	usualSize    = 1024
 )
 
 var (
 	escapeText      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	escapeAttribute = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;").Replace
+	stripSyntax     = strings.NewReplacer("<", "", ">", "", "&", "", `"`, "", "=", "", ":", "", ";", "", ",", "", "|", "").Replace
 )
 
 // Request returns the part of the prompt that changes: the goals, the messages
@@ -34,8 +36,13 @@ var (
 // is escaped, so it cannot pass for another message or speaker.
 func Request(batch state.Batch) string {
 	r := request{Batch: batch, labels: map[string]string{}, taken: map[string]bool{}}
+	r.Grow(usualSize)
+	var senders []string
+	for _, message := range batch.Unread() {
+		senders = append(senders, message.Speaker)
+	}
 	for _, goal := range recentGoals(batch.State, maxGoals) {
-		r.goal(goal)
+		r.goal(goal, senders)
 	}
 	r.earlier()
 	if segment := batch.State.Segment(); segment.Domain != "" {
@@ -66,12 +73,7 @@ type request struct {
 // label returns a name that is this speaker's alone within the request.
 func (r *request) label(speaker, name string) string {
 	if r.labels[speaker] == "" {
-		base := strings.Map(func(c rune) rune {
-			if strings.ContainsRune(`<>&"=:;,|`, c) {
-				return -1
-			}
-			return c
-		}, plain.Line(cmp.Or(name, speaker), maxName))
+		base := stripSyntax(plain.Line(cmp.Or(name, speaker), maxName))
 		label := base
 		for n := 2; r.taken[label] || label == "" || strings.EqualFold(label, "bot"); n++ {
 			label = fmt.Sprintf("%s#%d", base, n)
@@ -90,12 +92,8 @@ func (r *request) author(message state.Message) string {
 
 // goal shows who holds which stance. It names the senders of the batch first,
 // since their changes depend on their own stances.
-func (r *request) goal(goal state.Goal) {
+func (r *request) goal(goal state.Goal, senders []string) {
 	name := func(speaker string) string { return r.label(speaker, goal.Names[speaker]) }
-	var senders []string
-	for _, message := range r.Unread() {
-		senders = append(senders, message.Speaker)
-	}
 	var lines []string
 	if sole := goal.Participants; len(sole) == 1 && len(goal.Slots) > 0 {
 		var stances []string
@@ -166,9 +164,9 @@ func (r *request) earlier() {
 func (r *request) context(message state.Message) {
 	text := escapeText(plain.Line(message.Text, maxContext))
 	if message.Role == state.Agent {
-		fmt.Fprintf(r, "<bot>%s</bot>\n", text)
+		r.WriteString("<bot>" + text + "</bot>\n")
 	} else if text != "" {
-		fmt.Fprintf(r, "<m by=\"%s\">%s</m>\n", r.author(message), text)
+		r.WriteString(`<m by="` + r.author(message) + `">` + text + "</m>\n")
 	}
 }
 

@@ -89,6 +89,7 @@ func (t *tidier) tag(tag tag) bool {
 		if !tag.closing {
 			t.number, t.open, t.broken = number, true, false
 			t.xml.Reset()
+			t.xml.Grow(256)
 			t.start("turn", tag)
 		}
 	case !t.open, kind == reasoningTag:
