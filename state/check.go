@@ -163,7 +163,7 @@ func (c *checker) label(proposed Label, at time.Time) (Label, error) {
 	}
 	if intent, ok := c.schema.Intent(label.Domain, proposed.Intent); ok {
 		label.Intent = intent.Name
-	} else if proposed.Intent != "" && label.Domain != Other {
+	} else if domain, _ := c.schema.Domain(label.Domain); proposed.Intent != "" && len(domain.Intents)+len(c.schema.intents) > 0 && label.Domain != Other {
 		err = fmt.Errorf("the schema has no intent %.40q in %q", proposed.Intent, label.Domain)
 	}
 	return label, err
