@@ -126,6 +126,9 @@ type Batch struct {
 	Schema *Schema
 	// State is the room before these messages are read.
 	State Snapshot
+	// Fold is the fold behind State. An extractor that needs the state between
+	// the messages adds to a clone of it.
+	Fold *Fold
 	// Earlier holds the messages just before the batch, oldest first.
 	Earlier []Entry
 	// Quoted holds older messages that the batch replies to.

@@ -78,7 +78,8 @@ func (l *Ledger) job(ctx context.Context, b *book, start, limit int) (Job, error
 	if len(job.Messages) == 0 {
 		return job, nil
 	}
-	job.Batch = state.Batch{Schema: l.schema, State: b.foldAt(start).View(), Entries: entriesOf(b.Tail[start:end])}
+	fold := b.foldAt(start)
+	job.Batch = state.Batch{Schema: l.schema, State: fold.View(), Fold: fold.Clone(), Entries: entriesOf(b.Tail[start:end])}
 	job.Batch.State.Room = l.room
 	job.Batch.Earlier = slices.DeleteFunc(entriesOf(b.Tail[max(0, start-window):start]), unfit)
 	return job, l.quote(ctx, b, &job.Batch)
