@@ -84,15 +84,15 @@ func (f *Fold) Add(entry Entry) {
 // Snapshot returns the state so far. The fields that describe the log (Room,
 // Messages, Unread and Stale) are left for the caller.
 func (f *Fold) Snapshot() Snapshot {
-	return f.snapshot(func(g *goal) Goal { return g.view(f.schema, f.sum.Roster) })
+	return f.snapshot(func(g *goal) Goal { return g.view(f.schema, f.sum.Roster, nil) })
 }
 
-// View is Snapshot for a caller who only reads. It merges only the goals that
-// have changed, and shares the others with earlier views.
+// View is Snapshot for a caller who only reads. It merges only the slots that
+// have changed, and shares the rest with earlier views.
 func (f *Fold) View() Snapshot {
 	return f.snapshot(func(g *goal) Goal {
-		if g.viewed == nil {
-			g.viewed = new(g.view(f.schema, f.sum.Roster))
+		if g.viewed == nil || g.changed {
+			g.viewed, g.changed = new(g.view(f.schema, f.sum.Roster, g.viewed)), false
 		}
 		return *g.viewed
 	})
@@ -145,7 +145,7 @@ func (f *Fold) dropIdle(now time.Time) {
 			g.Active = now
 		}
 		if !g.Dropped && g.idle(now) && !g.acted() && !g.unresolved() {
-			g.Dropped, g.viewed = true, nil
+			g.Dropped, g.changed = true, true
 		}
 	}
 }
@@ -155,12 +155,12 @@ func (f *Fold) dropIdle(now time.Time) {
 func (f *Fold) retire() {
 	finished := func(g *goal) bool { return g.Dropped || g.acted() }
 	if g := f.surplus(maxOpenGoals, func(g *goal) bool { return !finished(g) }); g != nil {
-		g.Dropped, g.viewed = true, nil
+		g.Dropped, g.changed = true, true
 	}
 	for g := f.surplus(maxFinishedGoals, finished); g != nil; g = f.surplus(maxFinishedGoals, finished) {
 		f.sum.Goals = without(f.sum.Goals, func(other *goal) bool { return other == g })
 		if f.retired != nil {
-			f.retired.Goals = append(f.retired.Goals, g.view(f.schema, f.sum.Roster))
+			f.retired.Goals = append(f.retired.Goals, g.view(f.schema, f.sum.Roster, nil))
 		}
 	}
 	segments, rejected := max(0, len(f.sum.Segments)-maxSegments), max(0, len(f.sum.Rejected)-maxRejections)

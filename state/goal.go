@@ -27,7 +27,8 @@ type goal struct {
 	Unclear []Rejection            `json:"unclear,omitempty"`
 	Actions []Action               `json:"actions,omitempty"`
 
-	viewed *Goal // for Fold.View; whatever changes the goal clears it
+	viewed  *Goal // the last result of Fold.View
+	changed bool  // since then
 }
 
 func (g *goal) clone() *goal {
@@ -109,7 +110,7 @@ func (g *goal) leave(speaker string) {
 
 // doubt notes that something a speaker said could not be read. One note a speaker and slot is enough.
 func (g *goal) doubt(r Rejection) {
-	g.viewed = nil
+	g.changed = true
 	g.Unclear = append(without(g.Unclear, func(old Rejection) bool { return old.Speaker == r.Speaker && old.Slot == r.Slot }), r)
 }
 
@@ -138,8 +139,9 @@ func (g *goal) participants(room map[string]string) []string {
 	return slices.Sorted(maps.Keys(speakers))
 }
 
-// view merges the stances into the public form of the goal.
-func (g *goal) view(schema *Schema, roster map[string]string) Goal {
+// view merges the stances into the public form of the goal. It shares the
+// decisions that still hold with an earlier view, unless that is nil.
+func (g *goal) view(schema *Schema, roster map[string]string, earlier *Goal) Goal {
 	view := Goal{
 		ID: g.ID, Domain: g.Domain, Status: Opened, Owner: g.Owner, About: g.About, Recency: g.Recency,
 		Participants: g.participants(roster), Unclear: slices.Clone(g.Unclear),
@@ -156,8 +158,15 @@ func (g *goal) view(schema *Schema, roster map[string]string) Goal {
 		view.Actions = append(view.Actions, action)
 	}
 	domain, _ := schema.Domain(g.Domain)
+	var decided map[string]Decision
+	if earlier != nil && earlier.Owner == g.Owner && slices.Equal(earlier.Participants, view.Participants) {
+		decided = earlier.Slots
+	}
 	for _, slot := range domain.Slots {
-		if said, settled := g.Said[slot.Name], g.Settled[slot.Name]; len(said) > 0 || !settled.IsZero() {
+		said, settled := g.Said[slot.Name], g.Settled[slot.Name]
+		if old, ok := decided[slot.Name]; ok && !old.Settled && settled.IsZero() && slices.Equal(old.Evidence, said) {
+			put(&view.Slots, slot.Name, old)
+		} else if len(said) > 0 || !settled.IsZero() {
 			put(&view.Slots, slot.Name, decide(slot.Merge, said, settled, g.Owner, view.Participants))
 		}
 		if value := view.Slots[slot.Name].Value; slot.Required && (value.IsZero() || value.DontCare()) {

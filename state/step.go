@@ -76,7 +76,7 @@ func (s *step) rename() {
 	onRoster := update(s.sum.Roster)
 	for _, g := range s.sum.Goals {
 		if update(g.Names) || onRoster {
-			g.viewed = nil
+			g.changed = true
 		}
 	}
 }
@@ -137,7 +137,7 @@ func (s *step) goal(id, domain, opener string) *goal {
 		g.Owner, g.Names[opener] = opener, cmp.Or(g.Names[opener], s.message.Name)
 	}
 	s.sum.Touches++
-	g.Recency, g.Active, g.viewed = s.sum.Touches, s.message.Time, nil
+	g.Recency, g.Active, g.changed = s.sum.Touches, s.message.Time, true
 	return g
 }
 
@@ -181,7 +181,7 @@ func (s *step) apply(change Change) error {
 // changeRoster applies a Join or Leave to the whole room.
 func (s *step) changeRoster(change Change) {
 	for _, g := range s.sum.Goals {
-		g.viewed = nil
+		g.changed = true
 	}
 	if change.Op == Join {
 		put(&s.sum.Roster, change.Speaker, change.Name)

@@ -11,7 +11,7 @@ import (
 type room struct {
 	*index
 	state  state.Snapshot
-	fold   *state.Fold   // made only if the state has to move on within a batch
+	fold   *state.Fold
 	past   []state.Entry // messages, oldest first
 	quoted []state.Entry
 	cut    map[string]span // the words of the goals' values and summaries, which each message needs again
