@@ -36,8 +36,8 @@ func template(model llms.Model, text, output string, variables ...string) chains
 	return chain
 }
 
-func as(ctx context.Context, speaker string) context.Context {
-	return middleware.WithMessage(ctx, state.Message{Room: "room", Speaker: speaker})
+func asAna(ctx context.Context) context.Context {
+	return middleware.WithMessage(ctx, state.Message{Room: "room", Speaker: "ana"})
 }
 
 func TestAnUnchangedConversationSeesHistoryAndState(t *testing.T) {
@@ -100,7 +100,7 @@ func TestABotWorksWithEveryWayToCallAChain(t *testing.T) {
 	c, r, handler := newChat(t, middleware.Config{}), &recorder{}, &starts{}
 	inner := chains.NewConversation(r.model(), memory.NewConversationBuffer())
 	inner.CallbacksHandler = handler
-	bot, ctx, input := c.Wrap(inner), as(t.Context(), "ana"), map[string]any{"input": "hi"}
+	bot, ctx, input := c.Wrap(inner), asAna(t.Context()), map[string]any{"input": "hi"}
 
 	var streamed string
 	text, err := chains.Run(ctx, bot, "hi", chains.WithStreamingFunc(func(_ context.Context, chunk []byte) error {
@@ -138,7 +138,7 @@ func TestSequentialChains(t *testing.T) {
 	}
 	bot := c.Wrap(conversation(r.model()))
 	for i, chain := range []chains.Chain{sequence(bot), c.Wrap(sequence(bot)), c.Wrap(sequence(template(r.model(), "{{.input}}", "text", "input")))} {
-		text, err := chains.Run(as(t.Context(), "ana"), chain, "hi")
+		text, err := chains.Run(asAna(t.Context()), chain, "hi")
 		require.NoError(t, err)
 		assert.Equal(t, fmt.Sprint("reply ", 2*i+2), text)
 		assert.Equal(t, 2*i+2, c.sync().Messages, "one message and one reply")
@@ -198,7 +198,7 @@ func TestTemplatesAndMemories(t *testing.T) {
 	} {
 		bot := newChat(t, tc.config).Wrap(tc.chain)
 		for _, text := range []string{"want restaurant.cuisine thai", "again"} {
-			_, err := chains.Run(as(t.Context(), "ana"), bot, text)
+			_, err := chains.Run(asAna(t.Context()), bot, text)
 			require.NoError(t, err, name)
 		}
 		assert.Contains(t, r.last(), "AI: reply", name)
@@ -222,7 +222,7 @@ func TestPluginsWrapInOrderAndMaySwapTheChain(t *testing.T) {
 			}
 		}
 	}
-	outputs, err := chains.Call(as(t.Context(), "ana"), c.Wrap(conversation(nil), tag("outer"), tag("inner")), map[string]any{"input": "hi"})
+	outputs, err := chains.Call(asAna(t.Context()), c.Wrap(conversation(nil), tag("outer"), tag("inner")), map[string]any{"input": "hi"})
 	require.NoError(t, err)
 	assert.Equal(t, map[string]any{"text": "reply 1 inner outer"}, outputs)
 	assert.Contains(t, r.last(), "outer\ninner\nThe message to answer is from ana. hi")

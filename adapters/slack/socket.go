@@ -56,7 +56,7 @@ func (s *socket) listen(ctx context.Context) error {
 		case <-ctx.Done():
 			<-s.intake.Passed("")
 			disconnect()
-			<-ended
+			<-ended //nolint:errcheck // it only reports the disconnection
 			return nil
 		}
 	}
