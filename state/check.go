@@ -37,7 +37,7 @@ var (
 func (f *Fold) Check(messages []Message, proposed []Reading) []Reading {
 	c := checker{Fold: f.Clone(), aliases: map[Label]string{}, before: f.sum.Opened}
 	var checked []Reading
-	for _, message := range messages {
+	for n, message := range messages {
 		i := slices.IndexFunc(proposed, func(r Reading) bool {
 			return r.Message == message.ID && strings.TrimSpace(r.Summary) != ""
 		})
@@ -47,7 +47,9 @@ func (f *Fold) Check(messages []Message, proposed []Reading) []Reading {
 		c.dropIdle(message.Time)
 		reading := c.reading(message, proposed[i])
 		checked = append(checked, reading)
-		c.Add(Entry{Time: message.Time, Message: &message, Reading: &reading})
+		if n < len(messages)-1 {
+			c.Add(Entry{Time: message.Time, Message: &message, Reading: &reading})
+		}
 	}
 	return checked
 }

@@ -36,7 +36,7 @@ func (m *reader) answerPerson() {
 	theirs, own := m.prior.Reading.Changes, len(m.changes)
 	for _, change := range theirs {
 		slot := m.slot(change)
-		if slot == nil || m.about[change.Goal] == nil || slices.ContainsFunc(m.changes[:own], func(c state.Change) bool { return m.slot(c) == slot }) {
+		if slot == nil || !m.live(change.Goal) || slices.ContainsFunc(m.changes[:own], func(c state.Change) bool { return m.slot(c) == slot }) {
 			continue
 		}
 		switch {

@@ -16,16 +16,15 @@ const lookBack = 4
 // setting is what a room knows just before a message, arranged for looking up.
 type setting struct {
 	*room
-	recent []state.Entry              // the last few messages, newest first
-	goals  []state.Goal               // those not dropped, last discussed first
-	about  map[string]map[string]bool // by goal ID, the stems of the words that opened it
-	held   phrases[listed]            // the goals' free text: "york" is known once somebody votes for York
-	times  []time.Time                // the goals' times of day
-	people map[string]bool            // the speakers' first names, in lower case
+	recent []state.Entry   // the last few messages, newest first
+	goals  []state.Goal    // those not dropped, last discussed first
+	held   phrases[listed] // the goals' free text: "york" is known once somebody votes for York
+	times  []time.Time     // the goals' times of day
+	people map[string]bool // the speakers' first names, in lower case
 }
 
 func (r *room) setting() *setting {
-	c := &setting{room: r, about: map[string]map[string]bool{}, held: newPhrases[listed](byName), people: map[string]bool{}}
+	c := &setting{room: r, held: newPhrases[listed](byName), people: map[string]bool{}}
 	c.recent = slices.Clone(r.past[max(0, len(r.past)-lookBack):])
 	slices.Reverse(c.recent)
 	for _, entry := range c.recent {
@@ -35,32 +34,39 @@ func (r *room) setting() *setting {
 		return g.Status == state.Dropped || r.domains[g.Domain] == nil
 	})
 	slices.SortFunc(c.goals, func(a, b state.Goal) int { return cmp.Compare(b.Recency, a.Recency) })
+	met := map[string]bool{}
 	for _, goal := range c.goals {
-		c.learn(goal)
+		c.learn(goal, met)
 	}
 	return c
 }
 
-func (c *setting) learn(goal state.Goal) {
-	c.about[goal.ID] = map[string]bool{}
-	for _, w := range c.wordsOf(goal.About) {
-		c.about[goal.ID][w.stem] = true
-	}
-	met := map[string]bool{}
+func (c *setting) live(id string) bool {
+	return slices.ContainsFunc(c.goals, func(g state.Goal) bool { return g.ID == id })
+}
+
+// about reports whether the words that opened a goal include one with a stem.
+func (c *setting) about(goal state.Goal, stem string) bool {
+	return slices.ContainsFunc(c.wordsOf(goal.About), func(w word) bool { return w.stem == stem })
+}
+
+// learn notes a goal's values, and those of its speakers who have not been met.
+func (c *setting) learn(goal state.Goal, met map[string]bool) {
 	for _, slot := range c.domains[goal.Domain].slots {
-		seen := map[state.Value]bool{{}: true}
+		seen := map[state.Value]bool{}
+		listable := slot.kind == state.Text || slot.kind == state.Time
 		for _, said := range goal.Slots[slot.Name].Evidence {
 			if !met[said.Speaker] {
 				met[said.Speaker] = true
 				c.meet(said.Speaker, goal.Names[said.Speaker])
 			}
-			if seen[said.Value] {
+			if !listable || said.Value.IsZero() || seen[said.Value] {
 				continue
 			}
 			seen[said.Value] = true
 			if value := said.Value.String(); slot.kind == state.Text {
 				c.held.add(c.wordsOf(value), listed{slot: slot, value: value})
-			} else if slot.kind == state.Time {
+			} else {
 				clock, _ := time.Parse(clockLayout, value) // a stored time is in this form
 				c.times = append(c.times, clock)
 			}

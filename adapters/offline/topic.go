@@ -137,7 +137,7 @@ func (m *reader) goalFor(s *sentence) (goal state.Goal, id string) {
 	scores := map[int]float64{}
 	for i, goal := range goals {
 		for _, w := range s.words {
-			if w.foreign() && m.about[goal.ID][w.stem] {
+			if w.foreign() && m.about(goal, w.stem) {
 				scores[i]++
 			}
 		}
