@@ -127,8 +127,8 @@ func (b *Bot) exchange(ctx context.Context, turn Turn) (Reply, error) {
 	if err != nil || receipt.Erased {
 		return Reply{ID: id, Repeated: receipt.Erased, Sent: receipt.Erased}, err
 	}
-	if turn.seq = receipt.Seq; !receipt.Repeated {
-		r.read(ctx, turn.seq)
+	if turn.seq = receipt.Seq; len(r.turns) > 0 && !receipt.Repeated {
+		r.read(ctx, turn.seq) // while it queues
 	}
 	if !slices.Contains(scopeOf(ctx).held, r) {
 		select {
@@ -146,6 +146,8 @@ func (b *Bot) exchange(ctx context.Context, turn Turn) (Reply, error) {
 		if _, err := r.ledger.Head(ctx); err != nil {
 			return Reply{}, err
 		}
+	}
+	if b.tracker.config.Concurrent {
 		r.read(ctx, turn.seq)
 	}
 	reply, err := b.handler(withTurn(ctx, turn), turn)

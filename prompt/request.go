@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,7 +36,7 @@ var (
 // just before, and the unread messages as <T1>, <T2> and so on. What users wrote
 // is escaped, so it cannot pass for another message or speaker.
 func Request(batch state.Batch) string {
-	r := request{Batch: batch, labels: map[string]string{}, taken: map[string]bool{}}
+	r := request{Batch: batch}
 	r.Grow(usualSize)
 	var senders []string
 	for _, message := range batch.Unread() {
@@ -46,15 +47,14 @@ func Request(batch state.Batch) string {
 	}
 	r.earlier()
 	if segment := batch.State.Segment(); segment.Domain != "" {
-		fmt.Fprintf(&r, "<topic%s>%s%s</topic>\n", r.goalAttribute(r.lastGoal()), segment.Domain, when(segment.Intent != "", "."+segment.Intent))
+		r.element("topic", r.goalAttribute(r.lastGoal()), segment.Domain+when(segment.Intent != "", "."+segment.Intent))
 	}
 	number := 0
 	for _, entry := range batch.Entries {
 		if entry.Unread() {
 			number++
 			r.clock(entry.Message.Time)
-			fmt.Fprintf(&r, "<T%d by=\"%s\"%s>%s</T%[1]d>\n", number, r.author(*entry.Message), r.repliedTo(*entry.Message),
-				escapeText(plain.Line(entry.Message.Text, state.MaxText)))
+			r.element("T"+strconv.Itoa(number), r.by(*entry.Message)+r.repliedTo(*entry.Message), plain.Line(entry.Message.Text, state.MaxText))
 		} else if entry.Message != nil {
 			r.context(*entry.Message)
 		}
@@ -65,22 +65,31 @@ func Request(batch state.Batch) string {
 type request struct {
 	strings.Builder
 	state.Batch
-	labels map[string]string // speaker -> what the request calls them
-	taken  map[string]bool
-	shown  time.Time // the time last shown
+	speakers, labels []string  // who is named so far, and as what
+	shown            time.Time // the time last shown
 }
+
+// element writes one line. The attributes are escaped already, and the text is escaped here.
+func (r *request) element(name, attributes, text string) {
+	for _, part := range [...]string{"<", name, attributes, ">", escapeText(text), "</", name, ">\n"} {
+		r.WriteString(part)
+	}
+}
+
+func (r *request) by(message state.Message) string { return ` by="` + r.author(message) + `"` }
 
 // label returns a name that is this speaker's alone within the request.
 func (r *request) label(speaker, name string) string {
-	if r.labels[speaker] == "" {
-		base := stripSyntax(plain.Line(cmp.Or(name, speaker), maxName))
-		label := base
-		for n := 2; r.taken[label] || label == "" || strings.EqualFold(label, "bot"); n++ {
-			label = fmt.Sprintf("%s#%d", base, n)
-		}
-		r.labels[speaker], r.taken[label] = label, true
+	if i := slices.Index(r.speakers, speaker); i >= 0 {
+		return r.labels[i]
 	}
-	return r.labels[speaker]
+	base := stripSyntax(plain.Line(cmp.Or(name, speaker), maxName))
+	label := base
+	for n := 2; slices.Contains(r.labels, label) || label == "" || strings.EqualFold(label, "bot"); n++ {
+		label = fmt.Sprintf("%s#%d", base, n)
+	}
+	r.speakers, r.labels = append(r.speakers, speaker), append(r.labels, label)
+	return label
 }
 
 func (r *request) author(message state.Message) string {
@@ -115,8 +124,8 @@ func (r *request) goal(goal state.Goal, senders []string) {
 	if r.hasSibling(goal) {
 		about = ` about="` + escapeAttribute(goal.About) + `"`
 	}
-	fmt.Fprintf(r, "<%s %s%s%s>%s</%[1]s>\n", goal.ID, `domain="`+goal.Domain+`"`, about,
-		when(goal.Status == state.Done, ` status="done"`), escapeText(strings.Join(lines, "; ")))
+	attributes := ` domain="` + goal.Domain + `"` + about + when(goal.Status == state.Done, ` status="done"`)
+	r.element(goal.ID, attributes, strings.Join(lines, "; "))
 }
 
 // hasSibling reports a goal that its domain alone does not identify.
@@ -156,17 +165,17 @@ func (r *request) earlier() {
 		if i >= start || i == lastReply {
 			r.context(*entry.Message)
 		} else if i >= max(start-maxRecalled, segment) && entry.Reading != nil && entry.Reading.Summary != "" {
-			fmt.Fprintf(r, "<sum by=\"%s\">%s</sum>\n", r.author(*entry.Message), escapeText(entry.Reading.Summary))
+			r.element("sum", r.by(*entry.Message), entry.Reading.Summary)
 		}
 	}
 }
 
 func (r *request) context(message state.Message) {
-	text := escapeText(plain.Line(message.Text, maxContext))
+	text := plain.Line(message.Text, maxContext)
 	if message.Role == state.Agent {
-		r.WriteString("<bot>" + text + "</bot>\n")
+		r.element("bot", "", text)
 	} else if text != "" {
-		r.WriteString(`<m by="` + r.author(message) + `">` + text + "</m>\n")
+		r.element("m", r.by(message), text)
 	}
 }
 
@@ -192,8 +201,8 @@ func (r *request) clock(sent time.Time) {
 		return
 	}
 	if r.shown = sent; hasType(r.Schema, state.Date) {
-		fmt.Fprintf(r, "<now>%s</now>\n", sent.Format("Mon 2006-01-02 15:04"))
+		r.element("now", "", sent.Format("Mon 2006-01-02 15:04"))
 	} else if hasType(r.Schema, state.Time) {
-		fmt.Fprintf(r, "<now>%s</now>\n", sent.Format("15:04"))
+		r.element("now", "", sent.Format("15:04"))
 	}
 }

@@ -112,22 +112,28 @@ func (t *tidier) tag(tag tag) bool {
 }
 
 func (t *tidier) start(name string, tag tag) {
-	t.xml.WriteString("<" + name)
+	t.write("<", name)
 	for _, attribute := range tag.attributes {
-		t.xml.WriteString(" " + attribute[0] + `="` + escape(attribute[1]) + `"`)
+		t.write(" ", attribute[0], `="`, escape(attribute[1]), `"`)
 	}
-	t.xml.WriteString(">")
+	t.write(">")
+}
+
+func (t *tidier) write(parts ...string) {
+	for _, part := range parts {
+		t.xml.WriteString(part)
+	}
 }
 
 func (t *tidier) text(text string) {
 	if t.open && t.child != "" {
-		t.xml.WriteString(escape(text))
+		t.write(escape(text))
 	}
 }
 
 func (t *tidier) endChild() {
 	if t.child != "" {
-		t.xml.WriteString("</" + t.child + ">")
+		t.write("</", t.child, ">")
 		t.child = ""
 	}
 }
