@@ -8,26 +8,35 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/tmc/langchaingo/chains"
+	"github.com/tmc/langchaingo/llms"
 
 	"github.com/parley-dst/parley/middleware"
 	"github.com/parley-dst/parley/middleware/llmextract"
 	"github.com/parley-dst/parley/state"
 )
 
-func constant(reply string, latency time.Duration) modelFunc {
-	return func(context.Context, string) (string, error) {
-		time.Sleep(latency)
-		return reply, nil
-	}
+// constant is a model that does no work of its own.
+type constant struct {
+	reply   string
+	latency time.Duration
+}
+
+func (c constant) GenerateContent(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error) {
+	time.Sleep(c.latency)
+	return &llms.ContentResponse{Choices: []*llms.ContentChoice{{Content: c.reply}}}, nil
+}
+
+func (c constant) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
+	return llms.GenerateFromSinglePrompt(ctx, c, prompt, options...)
 }
 
 // versusBare times a wrapped conversation and a bare one in turn. Both start a
 // new conversation after 20 exchanges, since the bare buffer grows without limit.
 func versusBare(b *testing.B, config middleware.Config, latency time.Duration) {
 	const text = "thai on friday works for me"
-	reader := constant(`<T1><sum>takes Thai on Friday</sum><constative/><on>restaurant.find</on>`+
-		`<want slot="cuisine" q="thai">thai</want><want slot="date" q="friday">friday</want></T1>`, latency)
-	talker := constant("Thai on Friday it is. What time suits you all?", latency)
+	reader := constant{`<T1><sum>takes Thai on Friday</sum><constative/><on>restaurant.find</on>` +
+		`<want slot="cuisine" q="thai">thai</want><want slot="date" q="friday">friday</want></T1>`, latency}
+	talker := constant{"Thai on Friday it is. What time suits you all?", latency}
 	tracker, err := middleware.New(outing, llmextract.New(reader), config)
 	require.NoError(b, err)
 	bot := tracker.Wrap(conversation(talker))

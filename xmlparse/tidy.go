@@ -75,8 +75,7 @@ type tidier struct {
 
 // tag takes a tag, or reports false if it is only text.
 func (t *tidier) tag(tag tag) bool {
-	number, err := strconv.Atoi(strings.TrimPrefix(tag.name, "t"))
-	isTurn := err == nil && tag.name[0] == 't'
+	number, isTurn := turnNumber(tag.name)
 	switch kind := kinds[tag.name]; {
 	case kind == reasoningTag && t.child == "":
 		if tag.closing && !t.reasoning { // some models' reasoning has no start tag
@@ -109,6 +108,14 @@ func (t *tidier) tag(tag tag) bool {
 		return false
 	}
 	return true
+}
+
+func turnNumber(name string) (int, bool) {
+	if name[0] != 't' {
+		return 0, false
+	}
+	number, err := strconv.Atoi(name[1:])
+	return number, err == nil
 }
 
 func (t *tidier) start(name string, tag tag) {
