@@ -40,6 +40,7 @@ func TestBadMessagesAreRefused(t *testing.T) {
 		"no room":           {Speaker: "ana"},
 		"no speaker":        {Room: "room"},
 		"64 KiB":            {Room: "room", Speaker: "ana", Text: strings.Repeat("x", state.MaxText+1)},
+		"years 0 to 9999":   {Room: "room", Speaker: "ana", Time: time.Unix(noon.UnixMilli(), 0)},
 		"different message": {Room: "room", ID: first.ID, Speaker: "ana", Text: "goodbye"},
 	} {
 		err := c.Observe(t.Context(), message)

@@ -67,6 +67,8 @@ func (m Message) problem() string {
 		return fmt.Sprintf("role %.40q is neither %q nor %q", m.Role, User, Agent)
 	case len(m.Text) > MaxText:
 		return fmt.Sprintf("the text has %d bytes; the limit is %d (64 KiB)", len(m.Text), MaxText)
+	case !storable(m.Time) || !storable(m.Edited):
+		return "its time is not in the years 0 to 9999"
 	case len(m.Name) > MaxID:
 		return fmt.Sprintf("the name has %d bytes; the limit is %d", len(m.Name), MaxID)
 	}
@@ -77,3 +79,6 @@ func (m Message) problem() string {
 	}
 	return ""
 }
+
+// storable reports a time that JSON can hold. Milliseconds taken for seconds give one that it cannot.
+func storable(at time.Time) bool { return at.Year() >= 0 && at.Year() <= 9999 }
