@@ -25,8 +25,9 @@ var (
 	quiet     = slog.New(slog.DiscardHandler)
 )
 
-// terse reads messages of the form "want restaurant.cuisine thai". "same" wants
-// what the message before did, as its text stood then; "poison" cannot be read.
+// terse reads messages of the form "want restaurant.cuisine thai", with an
+// optional goal as in "restaurant.cuisine.g2". "same" wants what the message before
+// did, as its text stood then; "echo" also quotes it; "poison" cannot be read.
 type terse struct {
 	mu      sync.Mutex
 	batches [][]string
@@ -52,6 +53,10 @@ func (e *terse) Extract(ctx context.Context, batch state.Batch) (middleware.Extr
 	for _, entry := range slices.Concat(batch.Earlier, batch.Entries) {
 		text := entry.Message.Text
 		meant := strings.Replace(text, "same", previous, 1)
+		quote := text
+		if text == "echo" {
+			meant, quote = previous, previous
+		}
 		if previous = text; !entry.Unread() {
 			continue
 		}
@@ -61,7 +66,8 @@ func (e *terse) Extract(ctx context.Context, batch state.Batch) (middleware.Extr
 		reading := state.Reading{Message: entry.Message.ID, Summary: "said " + meant}
 		if words := strings.SplitN(meant, " ", 3); len(words) == 3 && strings.Contains(words[1], ".") {
 			domain, slot, _ := strings.Cut(words[1], ".")
-			reading.Changes = []state.Change{{Op: state.Op(words[0]), Domain: domain, Slot: slot, Value: words[2], Quote: text}}
+			slot, goal, _ := strings.Cut(slot, ".")
+			reading.Changes = []state.Change{{Op: state.Op(words[0]), Goal: goal, Domain: domain, Slot: slot, Value: words[2], Quote: quote}}
 		}
 		result.Readings = append(result.Readings, reading)
 	}

@@ -18,6 +18,9 @@ type item struct {
 	state.Entry
 	Seq      int64 `json:"seq"`
 	Revision int   `json:"revision,omitempty"`
+	// former is an edited message's last reading, until it has a new one. It is
+	// not stored, so only the ledger that carried out the edit has it.
+	former *state.Reading
 }
 
 // compareItems gives the order of folding: as sent, and then as stored.
@@ -58,6 +61,8 @@ type book struct {
 	// front is Base with the first fronted entries of Tail, none of them unread. It may be nil.
 	front   *state.Fold
 	fronted int
+	// announced is the state that the events so far describe, while further ones wait. See watch.
+	announced *state.Snapshot
 }
 
 func newBook(schema *state.Schema) *book {
@@ -82,14 +87,14 @@ func restore(schema *state.Schema, checkpoint []byte) *book {
 func (b *book) absorb(r record) bool {
 	switch {
 	case r.Message != nil:
-		return b.insert(&item{state.Entry{Time: r.Message.Time, Message: r.Message}, r.seq, len(r.Former)})
+		return b.insert(&item{Entry: state.Entry{Time: r.Message.Time, Message: r.Message}, Seq: r.seq, Revision: len(r.Former)})
 	case len(r.Changes) > 0 || r.Action != nil:
 		return b.insert(&item{Entry: state.Entry{Time: r.At, Changes: r.Changes, Action: r.Action}, Seq: r.seq})
 	case r.Revision != nil:
 		b.Revisions = append(b.Revisions, revision{r.key, r.seq, *r.Revision})
 	case r.Reading != nil:
 		if it := b.byID[r.Reading.Message]; it != nil && it.Unread() {
-			it.Reading = r.Reading
+			it.Reading, it.former = r.Reading, nil
 			b.unread--
 		}
 	}

@@ -54,12 +54,17 @@ func (l *Ledger) failed(err error) error {
 	return fmt.Errorf("room %q: %w", l.room, err)
 }
 
-// locked runs do with the ledger to itself.
+// locked runs do with the ledger to itself. The end of ctx only stops a wait for
+// that, so a caller who has run out of time can still learn what memory holds.
 func (l *Ledger) locked(ctx context.Context, do func() error) error {
 	select {
 	case l.lock <- struct{}{}:
-	case <-ctx.Done():
-		return l.failed(ctx.Err())
+	default:
+		select {
+		case l.lock <- struct{}{}:
+		case <-ctx.Done():
+			return l.failed(ctx.Err())
+		}
 	}
 	defer func() { <-l.lock }()
 	if err := do(); err != nil {
@@ -203,26 +208,13 @@ func (l *Ledger) append(ctx context.Context, at *store.Head, records ...record) 
 
 // commit appends what was derived from the book, unless the log has moved.
 func (l *Ledger) commit(ctx context.Context, records ...record) error {
-	announce := l.watch()
+	announce := l.watch(true)
 	at := l.book.Head
 	if _, err := l.append(ctx, &at, records...); err != nil {
 		return err
 	}
 	announce()
 	return nil
-}
-
-// watch returns a function that announces what has changed in the book since.
-func (l *Ledger) watch() func() {
-	if l.notify == nil || l.book == nil {
-		return func() {}
-	}
-	before := l.book.describe(l.book.fold().View(), l.room, 0)
-	return func() {
-		if l.book != nil {
-			l.notify(state.Events(before, l.book.describe(l.book.fold().View(), l.room, 0)))
-		}
-	}
 }
 
 // get returns a record, which is erased if it is a tombstone, and whether the key is taken.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,52 +10,61 @@ import (
 )
 
 // renumber keeps goal IDs permanent when readings land before entries that have
-// opened goals already, as those of late and edited messages do. A goal that the
-// readings open becomes the next later one in its domain, which is the one that
-// those entries would have joined, or else gets an ID that is still free.
+// opened goals already, as those of late and edited messages do.
+//
+// A goal that the readings open takes the ID that it had before an edit, if that
+// is known. Otherwise it becomes the oldest later goal in its domain, which is the
+// one that those entries would have joined, or else gets an ID that is still free.
 func (b *book) renumber(readings []state.Reading, at int) {
-	if len(b.Tail)-at == b.unread { // nothing follows but unread messages
+	if !slices.ContainsFunc(b.Tail[at:], func(it *item) bool { return !it.Unread() || it.former != nil }) {
 		return
 	}
-	before := b.foldAt(at).View()
-	isNew := func(id string) bool {
-		_, known := before.Goal(id)
-		return id != "" && !known
+	var read, former []state.Entry
+	for i, reading := range readings {
+		read = append(read, state.Entry{Reading: &readings[i]})
+		former = append(former, state.Entry{Reading: b.byID[reading.Message].former})
 	}
-	var later []state.Label
-	var free int
+	before := b.foldAt(at).View()
+	opened := newGoals(before, read)
+	if len(opened) == 0 {
+		return
+	}
+	later := newGoals(before, entriesOf(b.Tail[at:]))
+	slices.SortFunc(later, func(a, b state.Label) int { return cmp.Compare(goalNumber(a.Goal), goalNumber(b.Goal)) })
+	vacated := slices.DeleteFunc(newGoals(before, former), func(own state.Label) bool {
+		return slices.ContainsFunc(later, func(l state.Label) bool { return l.Goal == own.Goal && l.Domain != own.Domain })
+	})
+	offered, free := slices.Concat(vacated, later), goalNumber(b.fold().View().NextGoal)
 	renamed := map[string]string{}
-	for i := range readings {
-		eachGoal(state.Entry{Reading: &readings[i]}, func(id *string, domain string) {
-			if !isNew(*id) {
-				return
-			}
-			if len(renamed) == 0 {
-				later = b.goalsFrom(at, isNew)
-				free, _ = strconv.Atoi(strings.TrimPrefix(b.fold().View().NextGoal, "g"))
-			}
-			if renamed[*id] == "" {
-				if j := slices.IndexFunc(later, func(l state.Label) bool { return l.Domain == domain }); j >= 0 {
-					renamed[*id] = later[j].Goal
-					later = slices.Delete(later, j, j+1)
-				} else {
-					renamed[*id], free = "g"+strconv.Itoa(free), free+1
-				}
-			}
-			*id = renamed[*id]
-		})
+	for _, goal := range opened {
+		id := "g" + strconv.Itoa(free)
+		if i := slices.IndexFunc(offered, func(l state.Label) bool { return l.Domain == goal.Domain }); i >= 0 {
+			id = offered[i].Goal
+		}
+		renamed[goal.Goal], free = id, max(free, goalNumber(id)+1)
+		offered = slices.DeleteFunc(offered, func(l state.Label) bool { return l.Goal == id })
+	}
+	for _, entry := range read {
+		eachGoal(entry, func(id *string, _ string) { *id = cmp.Or(renamed[*id], *id) })
 	}
 }
 
-// goalsFrom lists the matching goals that the tail names from a position on, in order.
-func (b *book) goalsFrom(at int, match func(id string) bool) (goals []state.Label) {
-	seen := map[string]bool{}
-	for _, it := range b.Tail[at:] {
-		eachGoal(it.Entry, func(id *string, domain string) {
-			if !seen[*id] && match(*id) {
-				goals = append(goals, state.Label{Domain: domain, Goal: *id})
+func goalNumber(id string) int {
+	n, _ := strconv.Atoi(strings.TrimPrefix(id, "g"))
+	return n
+}
+
+// newGoals lists, in order, the goals that entries name and a snapshot lacks.
+func newGoals(before state.Snapshot, entries []state.Entry) (goals []state.Label) {
+	seen := map[string]bool{"": true}
+	for _, goal := range before.Goals {
+		seen[goal.ID] = true
+	}
+	for _, entry := range entries {
+		eachGoal(entry, func(id *string, domain string) {
+			if !seen[*id] {
+				seen[*id], goals = true, append(goals, state.Label{Domain: domain, Goal: *id})
 			}
-			seen[*id] = true
 		})
 	}
 	return goals

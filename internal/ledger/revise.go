@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -76,11 +77,27 @@ func (l *Ledger) revise(ctx context.Context) error {
 		if old.Message != nil {
 			updated = old.revised(next.Message)
 		}
-		if err := l.replace(ctx, old, updated, next.Key); err != nil {
+		former, err := l.lastReading(ctx, next.Message.ID)
+		if err == nil {
+			err = l.replace(ctx, old, updated, next.Key)
+		}
+		if err != nil {
 			return err
+		}
+		if it := l.book.byID[next.Message.ID]; it != nil && it.Unread() {
+			it.former = former
 		}
 	}
 	return nil
+}
+
+// lastReading returns a message's reading, or the one it had before an edit that is still unread.
+func (l *Ledger) lastReading(ctx context.Context, id string) (*state.Reading, error) {
+	if it := l.book.byID[id]; it != nil {
+		return cmp.Or(it.Reading, it.former), nil
+	}
+	entry, err := l.entry(ctx, l.book, id)
+	return entry.Reading, err
 }
 
 // answered reports that, up to a log position, someone else wrote after a
@@ -132,7 +149,7 @@ func (l *Ledger) Delete(ctx context.Context, id string) error {
 
 // replace rewrites a message's record, and erases its reading and the given stored edits.
 func (l *Ledger) replace(ctx context.Context, old, updated record, edits ...string) error {
-	b, announce := l.book, l.watch()
+	b, announce := l.book, l.watch(false) // the segments may shift, but nobody has changed the subject
 	changed := []record{updated}
 	for _, key := range edits {
 		changed = append(changed, record{key: key})
