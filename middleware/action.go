@@ -32,7 +32,7 @@ func (t *Tracker) Claim(ctx context.Context, name string, decide func(state.Snap
 		if err != nil {
 			return err
 		}
-		r.await(ctx, head)
+		r.await(ctx, head, 0)
 		action, err = r.ledger.Act(ctx, head, func(snap state.Snapshot) (state.Action, error) {
 			action, err := decide(snap)
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/memory"
@@ -127,16 +128,11 @@ func (b *Bot) exchange(ctx context.Context, turn Turn) (Reply, error) {
 	if err != nil || receipt.Erased {
 		return Reply{ID: id, Repeated: receipt.Erased, Sent: receipt.Erased}, err
 	}
-	if turn.seq = receipt.Seq; len(r.turns) > 0 && !receipt.Repeated {
-		r.read(ctx, turn.seq) // while it queues
-	}
-	if !slices.Contains(scopeOf(ctx).held, r) {
-		select {
-		case r.turns <- struct{}{}:
-			defer func() { <-r.turns }()
-		case <-ctx.Done():
-			return Reply{}, ctx.Err()
+	if turn.seq = receipt.Seq; !slices.Contains(scopeOf(ctx).held, r) {
+		if err := turn.queue(ctx); err != nil {
+			return Reply{}, err
 		}
+		defer func() { <-r.turns }()
 	}
 	// A redelivery may have overtaken this delivery in the queue.
 	if reply, found, err := storedReply(ctx, r, id, receipt.Repeated); err != nil || found {
@@ -161,6 +157,28 @@ func (b *Bot) exchange(ctx context.Context, turn Turn) (Reply, error) {
 	}
 	reply, _, err = storedReply(ctx, r, id, true) // another replica was first
 	return reply, err
+}
+
+// queue waits for the room's earlier turns, and has the message read meanwhile.
+// If one of them waits for the state in vain, this turn has waited along with it.
+func (e *exchange) queue(ctx context.Context) error {
+	r := e.room
+	select {
+	case r.turns <- struct{}{}:
+		return nil
+	default:
+	}
+	start, timeouts := time.Now(), r.timeouts.Load()
+	r.read(ctx, e.seq)
+	select {
+	case r.turns <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if r.timeouts.Load() > timeouts {
+		e.waited = time.Since(start)
+	}
+	return nil
 }
 
 func storedReply(ctx context.Context, r *room, id string, anywhere bool) (Reply, bool, error) {

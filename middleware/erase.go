@@ -46,14 +46,15 @@ func (t *Tracker) Delete(ctx context.Context, name, id string) error {
 		if err != nil {
 			return err
 		}
-		r.await(ctx, upTo)
+		r.await(ctx, upTo, 0)
 		return r.ledger.Delete(ctx, id)
 	})
 }
 
 // Forget erases a speaker from a room: their text, name, quotes and stances, the
-// bot's replies to them, and all summaries from their first message on. Only the
-// IDs of their messages stay, so that a redelivery cannot bring them back.
+// bot's replies to them, and from their first message on, everyone's summaries
+// and the words in rejected changes. Only the IDs of their messages stay, so
+// that a redelivery cannot bring them back.
 // Other people's own words, and the bot's replies to those, are left alone.
 func (t *Tracker) Forget(ctx context.Context, name, speaker string) error {
 	if err := checkIDs(name, speaker); err != nil {
@@ -68,8 +69,8 @@ func (t *Tracker) DeleteRoom(ctx context.Context, name string) error {
 }
 
 // Expire erases, in every room, the messages, changes and finished actions from
-// before a time. It reads the whole store, so run it as a periodic job. A room
-// that fails does not stop the others.
+// before a time, except the room's roster. It reads the whole store, so run it as
+// a periodic job. A room that fails does not stop the others.
 func (t *Tracker) Expire(ctx context.Context, before time.Time) error {
 	var failures []error
 	for name, err := range t.Rooms(ctx, "") {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley-dst/parley/internal/ledger"
@@ -22,7 +23,8 @@ type room struct {
 	ledger  *ledger.Ledger
 	turns   chan struct{} // held by the turn that is being answered
 
-	users, weight int // guarded by the tracker's rooms
+	users, weight int          // guarded by the tracker's rooms
+	timeouts      atomic.Int64 // how often a wait for the state has been in vain
 
 	mu      sync.Mutex
 	wanted  int64  // the log position that the reader works towards
@@ -117,8 +119,9 @@ func (r *room) catchUp(ctx, wait context.Context, upTo int64) error {
 }
 
 // await is catchUp for a caller who goes on regardless, and learns from the
-// snapshot whether it is stale. It leaves the caller half of their time.
-func (r *room) await(ctx context.Context, upTo int64) {
+// snapshot whether it is stale. It waits for what is left of Config.Timeout
+// after the time spent, and leaves the caller half of their own time.
+func (r *room) await(ctx context.Context, upTo int64, spent time.Duration) {
 	unread, err := r.ledger.Backlog(ctx, upTo)
 	if err != nil || unread == 0 {
 		return
@@ -127,14 +130,15 @@ func (r *room) await(ctx context.Context, upTo int64) {
 		r.read(ctx, upTo)
 		return
 	}
-	patience := r.tracker.config.Timeout
+	patience := max(0, r.tracker.config.Timeout-spent)
 	if deadline, ok := ctx.Deadline(); ok {
 		patience = min(patience, time.Until(deadline)/2)
 	}
 	wait, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := r.catchUp(ctx, wait, upTo); errors.Is(err, context.DeadlineExceeded) && wait.Err() != nil {
-		r.tracker.config.Logger.WarnContext(ctx, "parley: going on with stale state", "room", r.name, "waited", patience)
+		r.timeouts.Add(1)
+		r.tracker.config.Logger.WarnContext(ctx, "parley: going on with stale state", "room", r.name, "waited", spent+patience)
 	}
 }
 
@@ -160,6 +164,8 @@ func (r *room) heard(seq int64) {
 	upTo := r.latest
 	r.timer = time.AfterFunc(delay, func() {
 		defer r.tracker.rooms.release(r)
+		// Another replica may have read or erased the chatter by now. The reader reports a failing store.
+		_, _ = r.ledger.Head(r.tracker.aborted)
 		r.read(context.Background(), upTo)
 	})
 }

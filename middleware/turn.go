@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tmc/langchaingo/chains"
 
@@ -39,6 +40,8 @@ type exchange struct {
 	seq  int64  // the log position that the state must reach
 	text string // what the caller gave the chain
 	read sync.Once
+	// waited is the time in the queue that counts as waiting for the state.
+	waited time.Duration
 }
 
 var errNoExchange = errors.New("this turn does not come from a tracker")
@@ -99,7 +102,7 @@ func (e *exchange) wait(ctx context.Context) error {
 	if e == nil {
 		return errNoExchange
 	}
-	e.read.Do(func() { e.room.await(ctx, e.seq) })
+	e.read.Do(func() { e.room.await(ctx, e.seq, e.waited) })
 	return nil
 }
 
