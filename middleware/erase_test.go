@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/parley-dst/parley/middleware"
 	"github.com/parley-dst/parley/state"
+	"github.com/parley-dst/parley/state/store"
 )
 
 // recentAndOld runs a test with its messages still in memory, and long since checkpointed.
@@ -113,6 +115,8 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 		asked := c.message("secretia", "want restaurant.dish secret stew")
 		_, err := bot.Answer(t.Context(), asked)
 		require.NoError(t, err)
+		c.say("secretia", "want restaurant.people secretly many")
+		c.say("ben", "echo")
 		c.say("secretia", "secretly hungry")
 		c.say("ben", "same")
 		c.say("ben", "want restaurant.cuisine thai")
@@ -151,6 +155,36 @@ func TestWorkInFlightCannotUndoForget(t *testing.T) {
 	_, err := bot.Answer(t.Context(), c.message("ana", "another secret"))
 	require.NoError(t, err)
 	assert.NotContains(t, c.log(), "secret")
+}
+
+func TestChatterErasedElsewhereIsNotSentToTheModel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChat(t, middleware.Config{ReadAfter: time.Minute})
+		c.say("ana", "secret")
+		require.NoError(t, c.replica().Forget(t.Context(), "room", "ana"))
+		time.Sleep(time.Hour)
+		assert.Empty(t, c.extractor.calls())
+	})
+}
+
+func TestTheRoomsRosterOutlastsExpiry(t *testing.T) {
+	c := newChat(t, middleware.Config{})
+	apply := func(changes ...state.Change) { require.NoError(t, c.Apply(t.Context(), "room", changes...)) }
+	apply(state.Change{Op: state.Join, Speaker: "ana"}, state.Change{Op: state.Join, Speaker: "gone"}, state.Change{Op: state.Join, Speaker: "ben"},
+		state.Change{Op: state.Want, Speaker: "ana", Domain: "hotel", Slot: "city", Value: "York"})
+	apply(state.Change{Op: state.Leave, Speaker: "gone"}, state.Change{Op: state.Leave, Speaker: "ben"})
+	apply(state.Change{Op: state.Join, Speaker: "ben"})
+	var heads [2]store.Head
+	for i := range heads {
+		require.NoError(t, c.Expire(t.Context(), time.Now().Add(time.Hour)))
+		_, heads[i], _ = c.store.Read(t.Context(), "room", 0, 1)
+	}
+	assert.Equal(t, heads[0], heads[1], "a second run has nothing to do")
+
+	c.say("outsider", "want restaurant.cuisine thai")
+	goal, _ := c.sync().Current("restaurant")
+	assert.Equal(t, []string{"ana", "ben"}, goal.Participants)
+	assert.NotRegexp(t, "gone|York", c.log())
 }
 
 func TestDeleteRoomAndExpire(t *testing.T) {

@@ -155,7 +155,7 @@ func (l *Ledger) keep(ctx context.Context, job Job, readings []state.Reading) er
 	records := make([]record, len(readings))
 	for i, reading := range readings {
 		if l.book.Head.Epoch != job.epoch {
-			reading.Summary = "" // it may retell something that was erased meanwhile
+			redact(&reading) // something may have been erased meanwhile
 		}
 		records[i] = record{key: readingKey(reading.Message, job.revisions[reading.Message]), Reading: &reading}
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,8 +12,7 @@ import (
 )
 
 // Forget erases a speaker's messages and readings, the app's changes in their
-// name and the bot's replies to them. Others' summaries from then on go too,
-// since a summary may retell the message that it answers.
+// name and the bot's replies to them. Others' readings from then on are redacted.
 func (l *Ledger) Forget(ctx context.Context, speaker string) error {
 	return l.erase(ctx, true, func() change {
 		theirs := map[string]bool{}
@@ -24,8 +24,7 @@ func (l *Ledger) Forget(ctx context.Context, speaker string) error {
 				r = record{key: r.key}
 			case r.Reading != nil && theirs[r.Reading.Message], r.Revision != nil && theirs[r.Revision.ID]:
 				r = record{key: r.key}
-			case r.Reading != nil && r.Reading.Summary != "" && len(theirs) > 0:
-				r.Reading.Summary = ""
+			case r.Reading != nil && len(theirs) > 0 && redact(r.Reading):
 			case len(kept) < len(r.Changes):
 				r.Changes = kept
 			default:
@@ -36,11 +35,25 @@ func (l *Ledger) Forget(ctx context.Context, speaker string) error {
 	})
 }
 
+// redact removes the parts of a reading that may hold another message's words,
+// and reports whether it had any. A summary may retell what its message answers,
+// and a change is often rejected for quoting the wrong message.
+func redact(reading *state.Reading) (had bool) {
+	const reason = "the details were erased"
+	had, reading.Summary = reading.Summary != "", ""
+	for i := range reading.Rejected {
+		rejection := &reading.Rejected[i]
+		had = had || rejection.Reason != reason
+		rejection.Quote, rejection.Value, rejection.Reason = "", "", reason
+	}
+	return had
+}
+
 // Expire erases what was said or done before a time. An action stays while its
-// outcome is unknown or more recent.
+// outcome is unknown or more recent, and so does the room's roster.
 func (l *Ledger) Expire(ctx context.Context, before time.Time) error {
 	return l.erase(ctx, false, func() change {
-		old, claims := map[string]bool{}, map[string][]record{}
+		old, claims, members := map[string]bool{}, map[string][]record{}, roster{}
 		return func(r record) []record {
 			blank := []record{{key: r.key}}
 			switch {
@@ -54,11 +67,38 @@ func (l *Ledger) Expire(ctx context.Context, before time.Time) error {
 			case r.Action != nil && r.Made.Before(before):
 				return append(blank, claims[r.Action.Key]...)
 			case len(r.Changes) > 0 && r.Made.Before(before):
-				return blank
+				return members.expire(r)
 			}
 			return nil
 		}
 	})
+}
+
+// roster holds, by speaker, the expired record that keeps them on the room's
+// roster. Losing it would let anyone in the room take part in every goal.
+type roster map[string]*record
+
+// expire cuts a record of changes down to those who join the room. It returns
+// the records to rewrite, among them earlier ones whose Join this one ends.
+func (members roster) expire(r record) (changed []record) {
+	changes := r.Changes
+	r.Changes = nil
+	for _, c := range changes {
+		if c.Goal != "" {
+			continue
+		}
+		if earlier := members[c.Speaker]; earlier != nil {
+			earlier.Changes = slices.DeleteFunc(slices.Clone(earlier.Changes), func(join state.Change) bool { return join.Speaker == c.Speaker })
+			changed = append(changed, *earlier)
+		}
+		if delete(members, c.Speaker); c.Op == state.Join {
+			r.Changes, members[c.Speaker] = append(r.Changes, c), &r
+		}
+	}
+	if len(r.Changes) < len(changes) {
+		changed = append(changed, r)
+	}
+	return changed
 }
 
 // Clear erases the whole room. It decodes nothing, so it works on a damaged one.
@@ -86,7 +126,8 @@ func (l *Ledger) Clear(ctx context.Context) error {
 	})
 }
 
-// change is shown the log's records in order, and returns those to rewrite with their new content.
+// change is shown the log's records in order, and returns those to rewrite
+// with their new content. If it returns one twice, the later content counts.
 type change func(record) []record
 
 // erase goes through the log once and rewrites it. If another replica appends
@@ -117,7 +158,11 @@ func (l *Ledger) erase(ctx context.Context, always bool, begin func() change) er
 }
 
 func (l *Ledger) rewrite(ctx context.Context, at store.Head, changed []record, checkpoint []byte) error {
-	stored, err := encodeAll(changed)
+	last := make(map[string]record, len(changed))
+	for _, r := range changed {
+		last[r.key] = r
+	}
+	stored, err := encodeAll(slices.Collect(maps.Values(last)))
 	if err == nil {
 		_, err = l.store.Rewrite(ctx, l.room, at, stored, checkpoint)
 	}
