@@ -154,7 +154,7 @@ func TestATurnReadThroughTheOpenAIClient(t *testing.T) {
 		"parley.read.batch": int64(1), "parley.read.messages": int64(1), "parley.read.rejections": int64(1), "parley.read.model_calls": int64(1),
 	}, attributes)
 	assert.Equal(t, trace.SpanKindClient, chat.SpanKind)
-	assert.Equal(t, []trace.SpanContext{request.SpanContext(), request.SpanContext()}, []trace.SpanContext{turn.Parent, chat.Parent})
+	assert.Equal(t, []trace.SpanContext{request.SpanContext(), turn.SpanContext}, []trace.SpanContext{turn.Parent, chat.Parent})
 
 	const mini = "{gen_ai.operation.name=chat,gen_ai.provider.name=openai,gen_ai.request.model=mini"
 	assert.Equal(t, map[string]int64{
