@@ -16,6 +16,8 @@ type room struct {
 	last    string                    // the ID of the last message
 	known   map[string]*state.Message // by ID, as last edited
 	repeats map[string]int            // how often the same words were sent at the same time
+	first   map[string]*Event         // by ID, the event that used it first
+	edits   map[[2]string]bool        // the ID and text of each edit
 }
 
 // complete gives each event the room, ID and time that the file left out, and checks it.
@@ -33,11 +35,7 @@ func (r *reader) complete() error {
 		case Edit:
 			room.edit(message)
 		}
-		checked := *message
-		if event.Kind == Delete {
-			checked.Speaker = "anyone"
-		}
-		if err := checked.Validate(); err != nil {
+		if err := room.check(event); err != nil {
 			return &lineError{event.Line, err}
 		}
 		if r.Location != nil {
@@ -45,6 +43,29 @@ func (r *reader) complete() error {
 		}
 	}
 	return nil
+}
+
+// check refuses what a tracker would, before any of the file reaches one.
+func (r *room) check(event *Event) error {
+	message := event.Message
+	if event.Kind == Delete {
+		message.Speaker = "anyone"
+		return message.Validate()
+	}
+	if event.Kind == Edit && message.Speaker == "" {
+		return fmt.Errorf(`no line above has the id %.40q, so its edit needs a "speaker"`, message.ID)
+	}
+	first := cmp.Or(r.first[message.ID], event)
+	r.first[message.ID] = first
+	switch version := [2]string{message.ID, message.Text}; {
+	case message.Speaker != first.Message.Speaker:
+		return fmt.Errorf("the id %.40q has another speaker on line %d", message.ID, first.Line)
+	case event.Kind == Edit:
+		r.edits[version] = true
+	case first.Kind == Post && message.Text != first.Message.Text && !r.edits[version]:
+		return fmt.Errorf(`the id %.40q has other text on line %d; a change of text needs "event":"edit"`, message.ID, first.Line)
+	}
+	return message.Validate()
 }
 
 // rooms puts each event in its room, and starts each room's clock at its first time.
@@ -58,7 +79,9 @@ func (r *reader) rooms() (map[string]*room, error) {
 		}
 		message.Room = cmp.Or(r.Room, message.Room, r.stem)
 		if rooms[message.Room] == nil {
-			rooms[message.Room] = &room{known: map[string]*state.Message{}, repeats: map[string]int{}}
+			rooms[message.Room] = &room{
+				known: map[string]*state.Message{}, repeats: map[string]int{}, first: map[string]*Event{}, edits: map[[2]string]bool{},
+			}
 		}
 		if room := rooms[message.Room]; room.clock.IsZero() {
 			room.clock = message.Time

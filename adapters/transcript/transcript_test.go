@@ -181,6 +181,19 @@ func TestEditsAndDeletions(t *testing.T) {
 	assert.Equal(t, "dinner", events[3].Message.Room)
 }
 
+func TestAnIDStandsForOneMessage(t *testing.T) {
+	const post, edit = `{"id":"m1","speaker":"u1","text":"7pm"}` + "\n", `{"id":"m1","event":"edit","text":"8pm"}` + "\n"
+	assert.Len(t, read(t, post+edit+post+`{"id":"m1","speaker":"u1","text":"8pm"}`, noon), 4, "redeliveries")
+	for second, want := range map[string]string{
+		`{"id":"m1","speaker":"u1","text":"9pm"}`:                `chat:2: the id "m1" has other text on line 1`,
+		`{"id":"m1","speaker":"u2","event":"edit","text":"9pm"}`: `chat:2: the id "m1" has another speaker on line 1`,
+		`{"id":"m2","event":"edit","text":"9pm"}`:                `chat:2: no line above has the id "m2"`,
+	} {
+		_, err := transcript.Read(strings.NewReader(post+second), "chat", noon)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
 func TestIDs(t *testing.T) {
 	ids := func(text string) []string { return each(read(t, text, transcript.Options{}), id) }
 	first := ids("Ana: thai?\nBen: yes\nBen: yes\n")
