@@ -126,6 +126,6 @@ func (r *reader) report(ctx context.Context, report ReadReport) {
 			"rejected", report.Rejected, "input_tokens", report.Usage.Input, "output_tokens", report.Usage.Output, "duration", report.Duration)
 	}
 	if r.config.OnRead != nil {
-		r.config.OnRead(ctx, report)
+		r.room.hook("OnRead", func() { r.config.OnRead(ctx, report) })
 	}
 }

@@ -3,6 +3,7 @@ package middleware
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -192,7 +193,7 @@ func (r *room) notify(events []state.Event) {
 func (r *room) deliver(event state.Event) {
 	defer r.tracker.rooms.release(r)
 	for more := true; more; {
-		r.tracker.config.OnEvent(event)
+		r.hook("OnEvent", func() { r.tracker.config.OnEvent(event) })
 		r.mu.Lock()
 		if r.events = r.events[1:]; len(r.events) > 0 {
 			event = r.events[0]
@@ -201,4 +202,15 @@ func (r *room) deliver(event state.Event) {
 		}
 		r.mu.Unlock()
 	}
+}
+
+// hook runs a callback of the app's in the background, where the app could not
+// keep a panic from ending the program.
+func (r *room) hook(name string, call func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.tracker.config.Logger.Error("parley: a hook panicked", "room", r.name, "hook", name, "error", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	call()
 }

@@ -238,6 +238,18 @@ func TestEventsArriveInOrderAndMayCallTheTracker(t *testing.T) {
 	})
 }
 
+func TestAPanickingHookStopsNothing(t *testing.T) {
+	events := 0
+	c := newChat(t, middleware.Config{
+		OnRead:  func(context.Context, middleware.ReadReport) { panic("read") },
+		OnEvent: func(state.Event) { events++; panic("event") },
+	})
+	c.say("ana", "want restaurant.cuisine thai")
+	assert.Equal(t, "thai", wants(c.sync(), "cuisine")["ana"])
+	require.NoError(t, c.Close(t.Context()))
+	assert.Equal(t, 2, events, "the topic, and the slot")
+}
+
 func TestApplyIsAllOrNothing(t *testing.T) {
 	c := newChat(t, middleware.Config{})
 	press := state.Change{Op: state.Want, Speaker: "ana", Domain: "restaurant", Slot: "people", Value: "4"}
