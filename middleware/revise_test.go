@@ -4,7 +4,6 @@ import (
 	"context"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -59,7 +58,7 @@ func TestEventsTellOnlyWhatAnEditOrADeletionChanges(t *testing.T) {
 			events = nil
 			do()
 			c.sync()
-			time.Sleep(time.Second)
+			synctest.Wait()
 			return events
 		}
 		first := c.say("ana", "want restaurant.cuisine thai")
