@@ -117,6 +117,8 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 		require.NoError(t, err)
 		c.say("secretia", "want restaurant.people secretly many")
 		c.say("ben", "echo")
+		require.NoError(t, c.Delete(t.Context(), "room", asked.ID), "the reply outlives it")
+		c.say("secretia", "want restaurant.dish secret soup")
 		c.say("secretia", "secretly hungry")
 		c.say("ben", "same")
 		c.say("ben", "want restaurant.cuisine thai")

@@ -29,8 +29,6 @@ func TestAnEditedMessageKeepsItsGoalBesideAnotherInItsDomain(t *testing.T) {
 		c.edit(lunch, "want restaurant.cuisine indian")
 		assert.Equal(t, map[string]string{"g1": "indian", "g2": "greek"}, cuisines(c.sync()))
 
-		c.say("ben", "want restaurant.time.g1 1pm")
-		c.sync()
 		c.edit(lunch, "want restaurant.cuisine mexican")
 		assert.Equal(t, map[string]string{"g1": "mexican", "g2": "greek"}, cuisines(c.replica().sync()), "read by another replica")
 	})

@@ -18,9 +18,8 @@ type item struct {
 	state.Entry
 	Seq      int64 `json:"seq"`
 	Revision int   `json:"revision,omitempty"`
-	// former is an edited message's last reading, until it has a new one. It is
-	// not stored, so only the ledger that carried out the edit has it.
-	former *state.Reading
+	// Named is that of an edited message's record, until it has a new reading.
+	Named []state.Label `json:"named,omitempty"`
 }
 
 // compareItems gives the order of folding: as sent, and then as stored.
@@ -87,14 +86,14 @@ func restore(schema *state.Schema, checkpoint []byte) *book {
 func (b *book) absorb(r record) bool {
 	switch {
 	case r.Message != nil:
-		return b.insert(&item{Entry: state.Entry{Time: r.Message.Time, Message: r.Message}, Seq: r.seq, Revision: len(r.Former)})
+		return b.insert(&item{Entry: state.Entry{Time: r.Message.Time, Message: r.Message}, Seq: r.seq, Revision: len(r.Former), Named: r.Named})
 	case len(r.Changes) > 0 || r.Action != nil:
 		return b.insert(&item{Entry: state.Entry{Time: r.At, Changes: r.Changes, Action: r.Action}, Seq: r.seq})
 	case r.Revision != nil:
 		b.Revisions = append(b.Revisions, revision{r.key, r.seq, *r.Revision})
 	case r.Reading != nil:
 		if it := b.byID[r.Reading.Message]; it != nil && it.Unread() {
-			it.Reading, it.former = r.Reading, nil
+			it.Reading, it.Named = r.Reading, nil
 			b.unread--
 		}
 	}

@@ -19,7 +19,7 @@ func (l *Ledger) Forget(ctx context.Context, speaker string) error {
 		return func(r record) []record {
 			kept := slices.DeleteFunc(slices.Clone(r.Changes), func(c state.Change) bool { return c.Speaker == speaker })
 			switch m := r.Message; {
-			case m != nil && (m.Speaker == speaker || m.Role == state.Agent && theirs[m.ReplyTo]):
+			case m != nil && (m.Speaker == speaker || r.To == speaker || m.Role == state.Agent && theirs[m.ReplyTo]):
 				theirs[m.ID] = true
 				r = record{key: r.key}
 			case r.Reading != nil && theirs[r.Reading.Message], r.Revision != nil && theirs[r.Revision.ID]:

@@ -29,7 +29,10 @@ type record struct {
 	// Former holds a fingerprint of each text that Message had before an edit.
 	// Their number is the message's revision.
 	Former []string `json:"former,omitempty"`
-	// Outputs holds what a chain returned beside the text of a reply.
+	// Named holds the goals that Message's reading named before an edit, so that it keeps them.
+	Named []state.Label `json:"named,omitempty"`
+	// To is the speaker whom a reply answers, and Outputs what the chain returned beside its text.
+	To      string         `json:"to,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
 
 	Reading *state.Reading `json:"reading,omitempty"`

@@ -12,17 +12,17 @@ import (
 // renumber keeps goal IDs permanent when readings land before entries that have
 // opened goals already, as those of late and edited messages do.
 //
-// A goal that the readings open takes the ID that it had before an edit, if that
-// is known. Otherwise it becomes the oldest later goal in its domain, which is the
+// A goal that the readings open takes the ID that it had before an edit.
+// Otherwise it becomes the oldest later goal in its domain, which is the
 // one that those entries would have joined, or else gets an ID that is still free.
 func (b *book) renumber(readings []state.Reading, at int) {
-	if !slices.ContainsFunc(b.Tail[at:], func(it *item) bool { return !it.Unread() || it.former != nil }) {
+	if !slices.ContainsFunc(b.Tail[at:], func(it *item) bool { return !it.Unread() || it.Named != nil }) {
 		return
 	}
 	var read, former []state.Entry
 	for i, reading := range readings {
 		read = append(read, state.Entry{Reading: &readings[i]})
-		former = append(former, state.Entry{Reading: b.byID[reading.Message].former})
+		former = append(former, state.Entry{Reading: &state.Reading{Also: b.byID[reading.Message].Named}})
 	}
 	before := b.foldAt(at).View()
 	opened := newGoals(before, read)

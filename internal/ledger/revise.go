@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -77,27 +76,18 @@ func (l *Ledger) revise(ctx context.Context) error {
 		if old.Message != nil {
 			updated = old.revised(next.Message)
 		}
-		former, err := l.lastReading(ctx, next.Message.ID)
-		if err == nil {
-			err = l.replace(ctx, old, updated, next.Key)
-		}
+		read, err := l.entry(ctx, l.book, next.Message.ID)
 		if err != nil {
 			return err
 		}
-		if it := l.book.byID[next.Message.ID]; it != nil && it.Unread() {
-			it.former = former
+		if read.Reading != nil {
+			updated.Named = newGoals(state.Snapshot{}, []state.Entry{read})
+		}
+		if err := l.replace(ctx, old, updated, next.Key); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-// lastReading returns a message's reading, or the one it had before an edit that is still unread.
-func (l *Ledger) lastReading(ctx context.Context, id string) (*state.Reading, error) {
-	if it := l.book.byID[id]; it != nil {
-		return cmp.Or(it.Reading, it.former), nil
-	}
-	entry, err := l.entry(ctx, l.book, id)
-	return entry.Reading, err
 }
 
 // answered reports that, up to a log position, someone else wrote after a

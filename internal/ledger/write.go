@@ -67,7 +67,7 @@ func (l *Ledger) AddReply(ctx context.Context, reply state.Message, outputs map[
 		}
 		r := record{key: messageKey(reply.ID)}
 		if reply.Time = b.frontier(); asked.Message != nil {
-			r.Message, r.Outputs = &reply, outputs
+			r.Message, r.To, r.Outputs = &reply, asked.Message.Speaker, outputs
 		}
 		at := b.Head
 		_, err = l.append(ctx, &at, r)
