@@ -35,7 +35,11 @@ var (
 // a slot of the schema and carry a value that fits it, or it moves to Rejected.
 // Goals, labels and relative dates come back resolved.
 func (f *Fold) Check(messages []Message, proposed []Reading) []Reading {
-	c := checker{Fold: f.Clone(), aliases: map[Label]string{}, before: f.sum.Opened}
+	scratch := f.Clone
+	if len(messages) == 1 { // nothing is added after the last message
+		scratch = f.sketch
+	}
+	c := checker{Fold: scratch(), aliases: map[Label]string{}, before: f.sum.Opened}
 	var checked []Reading
 	for n, message := range messages {
 		i := slices.IndexFunc(proposed, func(r Reading) bool {

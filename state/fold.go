@@ -45,11 +45,20 @@ func NewFold(schema *Schema) *Fold { return &Fold{schema: schema} }
 
 // Clone returns a fold that goes on independently.
 func (f *Fold) Clone() *Fold {
-	twin := &Fold{schema: f.schema, sum: f.sum}
+	twin := f.sketch()
 	twin.sum.Roster = maps.Clone(f.sum.Roster)
-	twin.sum.Goals = make([]*goal, len(f.sum.Goals))
+	for _, g := range twin.sum.Goals {
+		g.Said, g.Settled, g.Names = maps.Clone(g.Said), maps.Clone(g.Settled), maps.Clone(g.Names)
+	}
+	return twin
+}
+
+// sketch returns a copy that shares the maps. It may drop and number goals, but not Add.
+func (f *Fold) sketch() *Fold {
+	twin, goals := &Fold{schema: f.schema, sum: f.sum}, make([]goal, len(f.sum.Goals))
+	twin.sum.Goals = make([]*goal, len(goals))
 	for i, g := range f.sum.Goals {
-		twin.sum.Goals[i] = g.clone()
+		goals[i], twin.sum.Goals[i] = *g, &goals[i]
 	}
 	return twin
 }

@@ -31,12 +31,6 @@ type goal struct {
 	changed bool  // since then
 }
 
-func (g *goal) clone() *goal {
-	twin := *g
-	twin.Said, twin.Settled, twin.Names = maps.Clone(g.Said), maps.Clone(g.Settled), maps.Clone(g.Names)
-	return &twin
-}
-
 // state adds a statement to its speaker's stance. With keepWants, a want joins
 // the speaker's other wants instead of replacing them.
 func (g *goal) state(slot string, s Statement, keepWants bool) error {
