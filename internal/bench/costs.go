@@ -78,7 +78,7 @@ func total(usage ask.Usage) int { return usage.Input + usage.Output }
 
 // fewer compares two totals over the same number of units.
 func fewer(measure string, baseline, parley, units int, bound float64) row {
-	detail := fmt.Sprintf("%.4g against %.4g (n=%d)", float64(parley)/float64(units), float64(baseline)/float64(units), units)
+	detail := fmt.Sprintf("%.1f against %.1f (n=%d)", float64(parley)/float64(units), float64(baseline)/float64(units), units)
 	return row{measure, detail, float64(baseline) / float64(parley), target{bound, true}}
 }
 

@@ -16,6 +16,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
+
+	"github.com/parley-dst/parley/internal/tokens"
+	"github.com/parley-dst/parley/prompt"
+	"github.com/parley-dst/parley/state"
 )
 
 // row is one ratio and the bound that it should keep to.
@@ -84,5 +88,20 @@ func run(ctx context.Context) error {
 	for _, r := range rows {
 		fmt.Fprintf(table, "%s\t%.2f\t%s\t%s\n", r.measure, r.ratio, r.verdict(), r.detail)
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	return promptSizes()
+}
+
+func promptSizes() error {
+	fmt.Println("\nTokens in the prompt's constant part:")
+	for _, name := range state.Starters() {
+		schema, err := state.Starter(name)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("  %s: %d\n", name, tokens.Count(prompt.System(schema)))
+	}
+	return nil
 }

@@ -16,20 +16,22 @@ import (
 )
 
 // BenchmarkTrackScale runs "track --json" offline on 10 rooms of 300 messages,
-// and on ten times the messages or the rooms. It reports the larger run's time
-// as a multiple of the smaller's ("ratio"), and likewise the bytes allocated.
+// and on ten times the messages or the rooms; "mature" goes from one room of 3,000
+// to one of 30,000. It reports the larger run's time as a multiple of the
+// smaller's ("ratio"), and likewise the bytes allocated.
 func BenchmarkTrackScale(b *testing.B) {
 	const rooms, messages = 10, 300
 	usual := sizedChat(b, rooms, messages)
-	for _, large := range []struct{ name, chat string }{
-		{"messages", sizedChat(b, rooms, 10*messages)},
-		{"rooms", sizedChat(b, 10*rooms, messages)},
+	for _, large := range []struct{ name, usual, chat string }{
+		{"messages", usual, sizedChat(b, rooms, 10*messages)},
+		{"mature", sizedChat(b, 1, 10*messages), sizedChat(b, 1, 100*messages)},
+		{"rooms", usual, sizedChat(b, 10*rooms, messages)},
 	} {
 		b.Run(large.name, func(b *testing.B) {
 			var small, big cost
 			for b.Loop() {
 				for range 10 { // as much work on each side, so that noise weighs on both alike
-					small.add(b, usual)
+					small.add(b, large.usual)
 				}
 				big.add(b, large.chat)
 			}
