@@ -70,7 +70,7 @@ func (b *Bot) Call(ctx context.Context, inputs map[string]any, options ...chains
 	case s.turn != nil && s.turn.Tracker() == b.tracker: // within another bot, which stores the exchange
 		turn := *s.turn
 		turn.Chain, turn.Inputs, turn.Options = b.chain, maps.Clone(inputs), options
-		reply, err = b.handler(withTurn(ctx, turn), turn)
+		reply, err = b.handler(turnScope(ctx, turn).on(ctx), turn)
 	default:
 		err = ErrNoMessage
 	}
@@ -146,7 +146,7 @@ func (b *Bot) exchange(ctx context.Context, turn Turn) (Reply, error) {
 	if b.tracker.config.Concurrent {
 		r.read(ctx, turn.seq)
 	}
-	reply, err := b.handler(withTurn(ctx, turn), turn)
+	reply, err := b.handler(turnScope(ctx, turn).on(ctx), turn)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -43,8 +43,7 @@ func runChain(ctx context.Context, turn Turn) (Reply, error) {
 	if v.briefing, err = brief(ctx, turn); err != nil {
 		return Reply{}, err
 	}
-	ctx = withTurn(ctx, turn)
-	s := scopeOf(ctx)
+	s := turnScope(ctx, turn)
 	s.briefing = v.briefing
 	outputs, err := chains.Call(s.on(ctx), v, withText(turn), turn.Options...)
 	if err != nil {
@@ -85,8 +84,10 @@ func memoryKeys(chain chains.Chain) []string {
 
 // inputKeys returns the keys that a chain needs from its caller.
 func inputKeys(chain chains.Chain) []string {
-	supplied := append(slices.Clone(memoryKeys(chain)), StateKey, HistoryKey)
-	return slices.DeleteFunc(slices.Clone(chain.GetInputKeys()), func(key string) bool { return slices.Contains(supplied, key) })
+	remembered := memoryKeys(chain)
+	return slices.DeleteFunc(slices.Clone(chain.GetInputKeys()), func(key string) bool {
+		return key == StateKey || key == HistoryKey || slices.Contains(remembered, key)
+	})
 }
 
 // view is a chain as one room sees it for one call. It adds the state inside

@@ -136,12 +136,12 @@ func WithMessage(ctx context.Context, message state.Message) context.Context {
 	return scope{message: &message, held: scopeOf(ctx).held}.on(ctx)
 }
 
-func withTurn(ctx context.Context, turn Turn) context.Context {
+func turnScope(ctx context.Context, turn Turn) scope {
 	held := scopeOf(ctx).held
 	if turn.exchange != nil && !slices.Contains(held, turn.room) {
 		held = append(slices.Clip(held), turn.room)
 	}
-	return scope{turn: &turn, held: held}.on(ctx)
+	return scope{turn: &turn, held: held}
 }
 
 // TurnFrom returns the turn that a plugin, chain or tool is running in.
