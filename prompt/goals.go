@@ -40,33 +40,34 @@ type position struct {
 // leaves out the names.
 func positions(decision state.Decision, first []string, name func(speaker string) string) string {
 	var all []position
-	index := map[stand]int{}
+	unshown := 0
 	for _, wanted := range []bool{true, false} {
 		for _, said := range decision.Evidence {
 			if slices.Contains(first, said.Speaker) != wanted {
 				continue
 			}
 			key := stand{said.Op, said.Value}
-			i, seen := index[key]
-			if !seen {
-				i = len(all)
-				index[key], all = i, append(all, position{key, make([]string, 0, maxHolders)})
+			if i := slices.IndexFunc(all, func(p position) bool { return p.stand == key }); i >= 0 {
+				all[i].holders = append(all[i].holders, said.Speaker)
+			} else if len(all) < maxPositions {
+				all = append(all, position{key, append(make([]string, 0, maxHolders), said.Speaker)})
+			} else {
+				unshown++
 			}
-			all[i].holders = append(all[i].holders, said.Speaker)
 		}
 	}
 	var words []string
 	if decision.Settled {
 		words = append(words, plain.Name(decision.Value.String())+" (settled)")
 	}
-	for _, p := range all[:min(len(all), maxPositions)] {
+	for _, p := range all {
 		text := prefixes[p.op] + plain.Name(p.value.String())
 		if name != nil {
 			text += " (" + holders(p.holders, name) + ")"
 		}
 		words = append(words, text)
 	}
-	return strings.Join(words, ", ") + more(len(all)-maxPositions)
+	return strings.Join(words, ", ") + more(unshown)
 }
 
 var prefixes = map[state.Op]string{state.Veto: "not ", state.Any: "any", state.AtLeast: "min ", state.AtMost: "max "}

@@ -61,7 +61,7 @@ func TestRequest(t *testing.T) {
 	var r room
 	r.read(t, state.Message{ID: "m1", Speaker: "u1", Name: "Ana", Text: "cuisine=thai"}, state.Message{Speaker: "u2", Name: "Ana", Text: "cuisine=greek"})
 	r.read(t, state.Message{Speaker: "b", Role: state.Agent, Text: "Thai & Greek?"}, state.Message{Speaker: "u3", Name: "bot", Text: "👍", ReplyTo: "m1"})
-	assert.Equal(t, `<g1 domain="restaurant">cuisine=thai (Ana), greek (Ana#2)</g1>
+	assert.Equal(t, `<g1>restaurant: cuisine=thai (Ana), greek (Ana#2)</g1>
 <m by="Ana">cuisine=thai</m>
 <m by="Ana#2">cuisine=greek</m>
 <bot>Thai &amp; Greek?</bot>
@@ -69,6 +69,15 @@ func TestRequest(t *testing.T) {
 <now>Thu 2027-03-04 12:00</now>
 <T1 by="bot#2" re="Ana: cuisine=thai">👍</T1>
 `, r.requests[1])
+}
+
+func TestALoneSpeakerIsNotNamed(t *testing.T) {
+	var r room
+	for _, speaker := range []string{"Ana", "Ana", "Ben"} {
+		r.read(t, state.Message{Speaker: speaker, Text: "cuisine=thai"})
+	}
+	assert.NotContains(t, r.requests[1], "Ana")
+	assert.Contains(t, r.requests[2], "<g1>restaurant: Ana has cuisine=thai</g1>")
 }
 
 func TestUsersCannotForgeStructure(t *testing.T) {
@@ -120,5 +129,5 @@ func TestSystemLeavesOutWhatTheSchemaDoesNotNeed(t *testing.T) {
 	open, err := state.Starter("open-domain")
 	require.NoError(t, err)
 	assert.NotContains(t, prompt.System(open), "veto")
-	assert.Contains(t, prompt.System(outing), "italian|thai")
+	assert.Contains(t, prompt.System(outing), "italian, thai")
 }

@@ -2,7 +2,6 @@ package prompt
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,10 +15,10 @@ import (
 // What a request shows beside the unread messages. Sizes are in characters.
 const (
 	maxGoals     = 6
-	minWindow    = 3 // earlier messages in full, whatever their size
+	minWindow    = 2 // earlier messages in full, whatever their size
 	maxWindow    = 8
-	windowSize   = 450 // for the messages beyond minWindow
-	maxRecalled  = 3   // summaries of the messages before the window
+	windowSize   = 300 // for the messages beyond minWindow
+	maxRecalled  = 2   // summaries of the messages before the window
 	maxContext   = 600 // of one earlier message
 	maxRepliedTo = 300
 	maxName      = 40
@@ -38,6 +37,7 @@ var (
 func Request(batch state.Batch) string {
 	r := request{Batch: batch}
 	r.Grow(usualSize)
+	r.alone = alone(batch)
 	var senders []string
 	for _, message := range batch.Unread() {
 		senders = append(senders, message.Speaker)
@@ -65,7 +65,8 @@ func Request(batch state.Batch) string {
 type request struct {
 	strings.Builder
 	state.Batch
-	speakers, labels []string  // who is named so far, and as what
+	speakers, labels []string // who is named so far, and as what
+	alone            bool
 	shown            time.Time // the time last shown
 }
 
@@ -76,44 +77,22 @@ func (r *request) element(name, attributes, text string) {
 	}
 }
 
-func (r *request) by(message state.Message) string { return ` by="` + r.author(message) + `"` }
-
-// label returns a name that is this speaker's alone within the request.
-func (r *request) label(speaker, name string) string {
-	if i := slices.Index(r.speakers, speaker); i >= 0 {
-		return r.labels[i]
-	}
-	base := stripSyntax(plain.Line(cmp.Or(name, speaker), maxName))
-	label := base
-	for n := 2; slices.Contains(r.labels, label) || label == "" || strings.EqualFold(label, "bot"); n++ {
-		label = fmt.Sprintf("%s#%d", base, n)
-	}
-	r.speakers, r.labels = append(r.speakers, speaker), append(r.labels, label)
-	return label
-}
-
-func (r *request) author(message state.Message) string {
-	if message.Role == state.Agent {
-		return "bot"
-	}
-	return r.label(message.Speaker, message.Name)
+func (r *request) by(message state.Message) string {
+	return when(!r.alone, ` by="`+r.author(message)+`"`)
 }
 
 // goal shows who holds which stance. It names the senders of the batch first,
 // since their changes depend on their own stances.
 func (r *request) goal(goal state.Goal, senders []string) {
 	name := func(speaker string) string { return r.label(speaker, goal.Names[speaker]) }
+	var holder sole
+	prefix, names := "", name
+	if holder.seeGoal(goal); holder.speaker != "" && !holder.several {
+		prefix, names = when(!r.alone, name(holder.speaker)+" has "), nil
+	}
 	var lines []string
-	if sole := goal.Participants; len(sole) == 1 && len(goal.Slots) > 0 {
-		var stances []string
-		for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
-			stances = append(stances, slot+"="+positions(goal.Slots[slot], senders, nil))
-		}
-		lines = []string{name(sole[0]) + ": " + strings.Join(stances, "; ")}
-	} else {
-		for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
-			lines = append(lines, slot+"="+positions(goal.Slots[slot], senders, name))
-		}
+	for _, slot := range slices.Sorted(maps.Keys(goal.Slots)) {
+		lines = append(lines, slot+"="+positions(goal.Slots[slot], senders, names))
 	}
 	for _, doubt := range goal.Unclear {
 		if slices.Contains(senders, doubt.Speaker) {
@@ -124,8 +103,7 @@ func (r *request) goal(goal state.Goal, senders []string) {
 	if r.hasSibling(goal) {
 		about = ` about="` + escapeAttribute(goal.About) + `"`
 	}
-	attributes := ` domain="` + goal.Domain + `"` + about + when(goal.Status == state.Done, ` status="done"`)
-	r.element(goal.ID, attributes, strings.Join(lines, "; "))
+	r.element(goal.ID, about+when(goal.Status == state.Done, ` status="done"`), goal.Domain+when(lines != nil, ": ")+prefix+strings.Join(lines, "; "))
 }
 
 // hasSibling reports a goal that its domain alone does not identify.

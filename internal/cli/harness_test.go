@@ -121,7 +121,7 @@ type model struct {
 type fault func(call int, request string, w http.ResponseWriter, r *http.Request) (answered bool)
 
 var (
-	unreadMessage = regexp.MustCompile(`<(T\d+) by=[^>]*>([^<]*)</T`)
+	unreadMessage = regexp.MustCompile(`<(T\d+)[^>]*>([^<]*)</T`)
 	slotValue     = regexp.MustCompile(`(\w+)=(\S+)`)
 	replyForms    = map[string]string{
 		"/chat/completions": `{"choices":[{"message":{"role":"assistant","content":%s}}],"usage":{"prompt_tokens":100,"completion_tokens":7}}`,
