@@ -16,7 +16,8 @@ import (
 // Otherwise it becomes the oldest later goal in its domain, which is the
 // one that those entries would have joined, or else gets an ID that is still free.
 func (b *book) renumber(readings []state.Reading, at int) {
-	if !slices.ContainsFunc(b.Tail[at:], func(it *item) bool { return !it.Unread() || it.Named != nil }) {
+	edited := slices.ContainsFunc(readings, func(r state.Reading) bool { return b.byID[r.Message].Named != nil })
+	if at == b.firstUnread() && len(b.Tail)-at == b.unread && !edited { // nothing follows but new, unread messages
 		return
 	}
 	var read, former []state.Entry
