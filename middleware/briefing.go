@@ -8,6 +8,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/parley-dst/parley/internal/llm"
 	"github.com/parley-dst/parley/internal/plain"
 	"github.com/parley-dst/parley/prompt"
 	"github.com/parley-dst/parley/state"
@@ -79,22 +80,13 @@ func displayName(message *state.Message) string {
 // Model returns a model that, when called within a turn, adds the room's history
 // and state to a prompt that lacks them. Build an agent on it, since most agents'
 // prompts print neither. Outside a turn it changes nothing.
-func Model(model llms.Model) llms.Model { return briefedModel{model} }
-
-type briefedModel struct{ model llms.Model }
-
-// Unwrap returns the model inside, so that its provider can be told.
-func (m briefedModel) Unwrap() llms.Model { return m.model }
-
-func (m briefedModel) Call(ctx context.Context, text string, options ...llms.CallOption) (string, error) {
-	return llms.GenerateFromSinglePrompt(ctx, m, text, options...)
-}
-
-func (m briefedModel) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	if b := scopeOf(ctx).briefing; b != nil {
-		messages = b.addTo(messages)
-	}
-	return m.model.GenerateContent(ctx, messages, options...)
+func Model(model llms.Model) llms.Model {
+	return llm.Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+		if b := scopeOf(ctx).briefing; b != nil {
+			messages = b.addTo(messages)
+		}
+		return model.GenerateContent(ctx, messages, options...)
+	})
 }
 
 // addTo puts what is missing ahead of the first human message's text. Users'

@@ -16,7 +16,7 @@ type bounded struct {
 	timeout time.Duration
 }
 
-func (b *bounded) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+func (b *bounded) generate(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 	select {
 	case b.slots <- struct{}{}:
 		defer func() { <-b.slots }()
@@ -34,10 +34,3 @@ func (b *bounded) GenerateContent(ctx context.Context, messages []llms.MessageCo
 	}
 	return response, err
 }
-
-func (b *bounded) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
-	return llms.GenerateFromSinglePrompt(ctx, b, prompt, options...)
-}
-
-// Unwrap lets llmextract see which provider it is talking to.
-func (b *bounded) Unwrap() llms.Model { return b.model }

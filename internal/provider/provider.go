@@ -16,6 +16,8 @@ import (
 	"github.com/tmc/langchaingo/llms/anthropic"
 	"github.com/tmc/langchaingo/llms/ollama"
 	"github.com/tmc/langchaingo/llms/openai"
+
+	"github.com/parley-dst/parley/internal/llm"
 )
 
 // ErrNoModel is returned by Open when no model was named.
@@ -69,7 +71,8 @@ func (f *Flags) Open() (llms.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &bounded{model: client, slots: make(chan struct{}, f.Parallel), timeout: f.Timeout}, nil
+	limits := &bounded{model: client, slots: make(chan struct{}, f.Parallel), timeout: f.Timeout}
+	return llm.Decorate(client, limits.generate), nil
 }
 
 func (f *Flags) client() (llms.Model, error) {

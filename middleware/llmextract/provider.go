@@ -7,13 +7,13 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/llms/anthropic"
 
+	"github.com/parley-dst/parley/internal/llm"
 	"github.com/parley-dst/parley/middleware"
 )
 
@@ -63,8 +63,8 @@ func classify(err error) error {
 // tooLong matches how servers that give no status refuse an oversized prompt.
 var tooLong = regexp.MustCompile(`(?i)context (length|window|size)`)
 
-// replyText joins the choices, since Anthropic's client returns one for each
-// content block. Each repeats the usage.
+// replyText returns a response's text and adds its tokens to usage. Every choice
+// repeats them, so only the first is counted.
 func replyText(response *llms.ContentResponse, usage *middleware.Usage) string {
 	if response == nil || len(response.Choices) == 0 {
 		return ""
@@ -84,11 +84,7 @@ func replyText(response *llms.ContentResponse, usage *middleware.Usage) string {
 	usage.Input += max(count("PromptTokens"), count("InputTokens", "CacheReadInputTokens", "CacheCreationInputTokens"))
 	usage.Output += max(count("CompletionTokens"), count("OutputTokens"))
 	usage.Cached += max(count("PromptCachedTokens"), count("CacheReadInputTokens"), count("CachedTokens"))
-	var text strings.Builder
-	for _, choice := range response.Choices {
-		text.WriteString(choice.Content)
-	}
-	return text.String()
+	return llm.ReplyText(response)
 }
 
 // messages returns the one form that all of langchaingo's clients send whole.

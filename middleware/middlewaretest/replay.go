@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/parley-dst/parley/internal/llm"
 )
 
 // exchange is one call in a recording. The prompt is kept as lines, for readable diffs.
@@ -52,7 +54,8 @@ func Record(t testing.TB, path string, model llms.Model) llms.Model {
 			t.Errorf("%s was not recorded: %v", path, failure)
 		}
 	})
-	return modelFunc(func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	// Not llm.Decorate: a prompt must take the same form live and in replay.
+	return llm.Func(func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		response, err := model.GenerateContent(ctx, messages, options...)
 		mu.Lock()
 		defer mu.Unlock()
@@ -98,7 +101,7 @@ func Replay(t testing.TB, path string) llms.Model {
 		}
 		return exchange{}, false
 	}
-	return modelFunc(func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return llm.Func(func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		request := newRequest(messages, options)
 		found, ok := take(newExchange(request))
 		if !ok {
@@ -159,15 +162,4 @@ func save(path string, recorded []exchange) error {
 		return err
 	}
 	return os.WriteFile(path, data.Bytes(), 0o600)
-}
-
-// modelFunc has no Unwrap, so that a prompt takes the same form live and in replay.
-type modelFunc func(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error)
-
-func (f modelFunc) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
-	return llms.GenerateFromSinglePrompt(ctx, f, prompt, options...)
-}
-
-func (f modelFunc) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	return f(ctx, messages, options...)
 }

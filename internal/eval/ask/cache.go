@@ -12,6 +12,8 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/parley-dst/parley/internal/llm"
 )
 
 // kept is a reply on disk.
@@ -37,7 +39,7 @@ func Cached(model llms.Model, dir, name string) (llms.Model, error) {
 	}
 	// Equal requests in flight share a reply, or a rerun could differ from the run.
 	var flights singleflight.Group
-	return Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return llm.Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		path := filepath.Join(dir, fingerprint(name, messages)+".json")
 		shared, err, _ := flights.Do(path, func() (any, error) {
 			if reply, ok := load(path); ok {
@@ -47,7 +49,7 @@ func Cached(model llms.Model, dir, name string) (llms.Model, error) {
 			if err != nil {
 				return nil, err
 			}
-			reply := kept{Text: ReplyText(response), Stop: response.Choices[0].StopReason}
+			reply := kept{Text: llm.ReplyText(response), Stop: response.Choices[0].StopReason}
 			return reply, save(path, reply)
 		})
 		if err != nil {
@@ -62,7 +64,7 @@ func fingerprint(name string, messages []llms.MessageContent) string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q", name)
 	for _, message := range messages {
-		fmt.Fprintf(hash, "%q%q", message.Role, MessageText(message))
+		fmt.Fprintf(hash, "%q%q", message.Role, llm.MessageText(message))
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }

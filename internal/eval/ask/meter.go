@@ -6,6 +6,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/parley-dst/parley/internal/llm"
 	"github.com/parley-dst/parley/internal/tokens"
 )
 
@@ -47,11 +48,11 @@ func (m *Meter) Usage() Usage {
 // Wrap returns the model with its calls counted. Put it outside a cache, so
 // that a resumed run reports the same cost as a fresh one.
 func (m *Meter) Wrap(model llms.Model) llms.Model {
-	return Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return llm.Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		response, err := generate(ctx, model, messages, options)
 		cost := Usage{Calls: 1, Failed: 1}
 		if err == nil {
-			cost = m.price(messages, ReplyText(response))
+			cost = m.price(messages, llm.ReplyText(response))
 		}
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -63,7 +64,7 @@ func (m *Meter) Wrap(model llms.Model) llms.Model {
 func (m *Meter) price(messages []llms.MessageContent, reply string) Usage {
 	cost := Usage{Calls: 1, Output: tokens.Count(reply)}
 	for _, message := range messages {
-		text := MessageText(message)
+		text := llm.MessageText(message)
 		if message.Role != llms.ChatMessageTypeSystem {
 			cost.Input += tokens.Count(text)
 			continue

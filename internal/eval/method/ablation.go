@@ -8,7 +8,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/parley-dst/parley/internal/eval/ask"
+	"github.com/parley-dst/parley/internal/llm"
 	"github.com/parley-dst/parley/prompt"
 	"github.com/parley-dst/parley/state"
 )
@@ -45,7 +45,7 @@ func (a *ablation) fits(schema *state.Schema) error {
 }
 
 func (a *ablation) wrap(model llms.Model) llms.Model {
-	return ask.Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return llm.Decorate(model, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
 		messages = slices.Clone(messages)
 		for i, message := range messages {
 			pattern := a.trace
@@ -53,7 +53,7 @@ func (a *ablation) wrap(model llms.Model) llms.Model {
 				pattern = a.instruction
 			}
 			if pattern != nil {
-				messages[i] = llms.TextParts(message.Role, pattern.ReplaceAllString(ask.MessageText(message), ""))
+				messages[i] = llms.TextParts(message.Role, pattern.ReplaceAllString(llm.MessageText(message), ""))
 			}
 		}
 		response, err := model.GenerateContent(ctx, messages, options...)

@@ -6,15 +6,15 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/parley-dst/parley/internal/eval/ask"
+	"github.com/parley-dst/parley/internal/llm"
 )
 
 // Model returns a model that answers from its system text and the messages after it.
 func Model(answer func(system string, conversation []string) (string, error)) llms.Model {
-	return ask.Decorate(nil, func(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
+	return llm.Func(func(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
 		var texts []string
 		for _, message := range messages {
-			texts = append(texts, ask.MessageText(message))
+			texts = append(texts, llm.MessageText(message))
 		}
 		reply, err := answer(texts[0], texts[1:])
 		if err != nil {
